@@ -1,8 +1,10 @@
 #include "coinc/background.h"
 
 #include "core/hd.h"
+#include "h5/stored.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { BLOCK = CHIRP_BACKGROUND_BLOCK, BLOCKS = CHIRP_BACKGROUND_BLOCKS, LEAST_STAT = -64 };
@@ -66,4 +68,48 @@ int64_t chirp_background_louder(const chirp_background *background, float stat)
     for (int i = block + 1; i < BLOCKS; i++)
         count += background->sums[i];
     return count;
+}
+
+/* As stored: only the bins that hold something. */
+typedef struct {
+    int64_t bin, count;
+} row;
+
+chirp_status chirp_background_save(const chirp_background *background, chirp_h5 *file,
+                                   const char *group, chirp_error *err)
+{
+    row *rows = malloc(sizeof *rows * BLOCKS * BLOCK);
+    if (!rows)
+        return chirp_fail_memory(err, "saving a background");
+    size_t count = 0;
+    for (int block = 0; block < BLOCKS; block++)
+        for (int bin = block * BLOCK; background->used[block] && bin < (block + 1) * BLOCK; bin++)
+            if (background->counts[bin] != 0)
+                rows[count++] = (row){bin, background->counts[bin]};
+    chirp_h5_write(file, chirp_h5_member(group, "counts").text, CHIRP_H5_I64, rows, 2 * count);
+    chirp_h5_write_attribute(file, group, "live_s", CHIRP_H5_F64, &background->live_s);
+    free(rows);
+    return CHIRP_OK;
+}
+
+chirp_status chirp_background_load(chirp_background *into, chirp_h5 *file, const char *group,
+                                   chirp_error *err)
+{
+    double live_s;
+    CHIRP_TRY(chirp_h5_read_attribute(file, group, "live_s", CHIRP_H5_F64, &live_s, err));
+    if (!(live_s >= 0 && isfinite(live_s)))
+        return chirp_h5_fail_damaged(file, group, err);
+    into->live_s += live_s;
+    row *rows;
+    size_t count;
+    chirp_status status = chirp_h5_read_rows(file, chirp_h5_member(group, "counts").text,
+                                             CHIRP_H5_I64, 2, (void *)&rows, &count, err);
+    for (size_t i = 0; i < count && status == CHIRP_OK; i++) {
+        if (rows[i].bin < 0 || rows[i].bin >= (int64_t)BLOCKS * BLOCK)
+            status = chirp_h5_fail_damaged(file, group, err);
+        else
+            add_to_bin(into, (int)rows[i].bin, rows[i].count);
+    }
+    free(rows);
+    return status;
 }

@@ -3,6 +3,8 @@
 #ifndef CHIRP_COINC_BACKGROUND_H
 #define CHIRP_COINC_BACKGROUND_H
 
+#include "h5/h5.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -26,5 +28,11 @@ void chirp_background_clear(chirp_background *background);
 
 /* The events that count against a candidate, which include those that all but tie with it. */
 int64_t chirp_background_louder(const chirp_background *background, float stat);
+
+/* Makes a group that holds a background, and pools such a group into one. */
+chirp_status chirp_background_save(const chirp_background *background, chirp_h5 *file,
+                                   const char *group, chirp_error *err);
+chirp_status chirp_background_load(chirp_background *into, chirp_h5 *file, const char *group,
+                                   chirp_error *err);
 
 #endif

@@ -4,6 +4,7 @@
 #include "core/hd.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void chirp_ledger_free(chirp_ledger *ledger)
 {
@@ -12,12 +13,17 @@ void chirp_ledger_free(chirp_ledger *ledger)
     *ledger = (chirp_ledger){0};
 }
 
+static bool same(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
 /* `entry` starts where the last one ends. */
 static chirp_status append(chirp_ledger *ledger, chirp_account entry, chirp_error *err)
 {
     if (entry.span.end <= entry.span.start)
         return CHIRP_OK;
-    if (ledger->count > 0 && ledger->entries[ledger->count - 1].reason == entry.reason) {
+    if (ledger->count > 0 && same(ledger->entries[ledger->count - 1].reason, entry.reason)) {
         ledger->entries[ledger->count - 1].span.end = entry.span.end;
         return CHIRP_OK;
     }
@@ -27,8 +33,8 @@ static chirp_status append(chirp_ledger *ledger, chirp_account entry, chirp_erro
     return CHIRP_OK;
 }
 
-static chirp_status enter(chirp_ledger *ledger, chirp_segment span, const char *reason,
-                          chirp_error *err)
+chirp_status chirp_ledger_enter(chirp_ledger *ledger, chirp_segment span, const char *reason,
+                                chirp_error *err)
 {
     if (ledger->count > 0) {
         const chirp_gps end = ledger->entries[ledger->count - 1].span.end;
@@ -39,6 +45,16 @@ static chirp_status enter(chirp_ledger *ledger, chirp_segment span, const char *
     return append(ledger, (chirp_account){span, reason}, err);
 }
 
+chirp_status chirp_ledger_add_gates(chirp_ledger *ledger, const chirp_gate *gates, size_t count,
+                                    chirp_error *err)
+{
+    CHIRP_TRY(chirp_reserve(&ledger->gates, &ledger->gate_capacity, ledger->gate_count + count,
+                            sizeof *gates, err));
+    for (size_t i = 0; i < count; i++)
+        ledger->gates[ledger->gate_count++] = gates[i];
+    return CHIRP_OK;
+}
+
 chirp_status chirp_ledger_add(chirp_ledger *ledger, const chirp_conditioned *block,
                               chirp_error *err)
 {
@@ -46,24 +62,21 @@ chirp_status chirp_ledger_add(chirp_ledger *ledger, const chirp_conditioned *blo
     for (size_t a = 0, s = 0; a < analysed->count || s < block->skipped_count;) {
         if (s == block->skipped_count ||
             (a < analysed->count && analysed->items[a].start < block->skipped[s].span.start)) {
-            CHIRP_TRY(enter(ledger, analysed->items[a++], NULL, err));
+            CHIRP_TRY(chirp_ledger_enter(ledger, analysed->items[a++], NULL, err));
         } else {
             const chirp_skip *skip = &block->skipped[s++];
-            CHIRP_TRY(enter(ledger, skip->span, chirp_skip_reason_text(skip->reason), err));
+            CHIRP_TRY(
+                chirp_ledger_enter(ledger, skip->span, chirp_skip_reason_text(skip->reason), err));
         }
     }
-    CHIRP_TRY(chirp_reserve(&ledger->gates, &ledger->gate_capacity,
-                            ledger->gate_count + block->gate_count, sizeof(chirp_gate), err));
-    for (size_t i = 0; i < block->gate_count; i++)
-        ledger->gates[ledger->gate_count++] = block->gates[i];
-    return CHIRP_OK;
+    return chirp_ledger_add_gates(ledger, block->gates, block->gate_count, err);
 }
 
 chirp_status chirp_ledger_close(chirp_ledger *ledger, const chirp_segments *input,
                                 const char *reason, chirp_error *err)
 {
     for (size_t i = 0; i < input->count; i++)
-        CHIRP_TRY(enter(ledger, input->items[i], reason, err));
+        CHIRP_TRY(chirp_ledger_enter(ledger, input->items[i], reason, err));
     return CHIRP_OK;
 }
 
