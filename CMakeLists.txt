@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(chirpd VERSION 0.1.0 LANGUAGES C)
+project(chirpd VERSION 0.2.0 LANGUAGES C)
 
 option(CHIRP_CUDA "Build the GPU engines when nvcc is found" ON)
 option(CHIRP_TESTS "Build the tests" OFF)
@@ -11,6 +11,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON) # the same objects make chirpd and libchirp.so
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${CHIRP_WERROR})
 
@@ -18,6 +19,7 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${CHIRP_WERROR})
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wshadow;-Wvla;-Wstrict-prototypes;-Wmissing-prototypes>"
   "$<$<COMPILE_LANGUAGE:C>:-fno-math-errno;-fno-trapping-math;-ffp-contract=fast>")
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:-fno-semantic-interposition>") # inline as in a program
 add_compile_definitions(_GNU_SOURCE CHIRP_VERSION="${PROJECT_VERSION}")
 if(CHIRP_SANITIZE)
   add_compile_options(
