@@ -5,6 +5,7 @@
 #include "chirp/bank.h"
 #include "chirp/candidate.h"
 #include "chirp/engine.h"
+#include "chirp/observer.h"
 #include "chirp/place.h"
 #include "chirp/quality.h"
 #include "chirp/sim.h"
@@ -41,6 +42,7 @@ typedef struct {
     bool (*stopping)(void *context);
     void (*on_candidate)(void *context, const chirp_candidate *candidate); /* one call at a time */
     void *context;
+    const chirp_observer *observer; /* or NULL */
 } chirp_search_options;
 
 /* A run that fails or is stopped keeps what it has analysed, and says in summary.json what it has

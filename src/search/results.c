@@ -128,6 +128,11 @@ chirp_status chirp_results_add(chirp_results *results, chirp_segment span,
     return CHIRP_OK;
 }
 
+double chirp_results_background_s(const chirp_results *results)
+{
+    return chirp_reporter_significance(results->reporter).background_s;
+}
+
 static chirp_status flush(chirp_results *results, chirp_error *err)
 {
     CHIRP_TRY(chirp_reporter_finish(results->reporter, err));

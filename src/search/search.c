@@ -8,6 +8,7 @@
 #include "core/hd.h"
 #include "search/conditioning.h"
 #include "search/feed.h"
+#include "search/observe.h"
 #include "search/results.h"
 
 #include <stdlib.h>
@@ -19,6 +20,7 @@ enum { OFFLINE_DEPTH = 4, ONLINE_DEPTH = 2 };
 typedef struct {
     chirp_segment span_s;
     double share_done;
+    bool catching_up;
     chirp_conditioned blocks[CHIRP_MAX_DETECTORS];
     chirp_singles *singles; /* for each detector; steps that are far apart share them */
 } step;
@@ -38,7 +40,13 @@ static chirp_status feed(void *context, size_t slot, chirp_feed_state *state, ch
 {
     loop *l = context;
     step *s = &l->steps[slot];
-    return chirp_feeder_next(&l->feeder, &s->span_s, &s->share_done, state, err);
+    *state = CHIRP_FEED_NOT_YET;
+    if (chirp_observe_paused(l->run))
+        return CHIRP_OK;
+    CHIRP_TRY(chirp_feeder_next(&l->feeder, &s->span_s, &s->share_done, state, err));
+    s->catching_up = l->feeder.behind;
+    chirp_observe_feed(l->run, *state == CHIRP_FEED_READY ? s->span_s.end - s->span_s.start : 0);
+    return CHIRP_OK;
 }
 
 static chirp_status condition(void *context, size_t slot, int lane, chirp_error *err)
@@ -94,6 +102,8 @@ static chirp_status record(void *context, size_t slot, int lane, chirp_error *er
     CHIRP_TRY(chirp_results_add(l->results, span, s->blocks, s->singles, err));
     if (!l->run->online)
         chirp_log_progress(s->share_done);
+    chirp_observe_span(l->run, span, s->blocks, s->singles, s->catching_up,
+                       chirp_results_background_s(l->results));
     return CHIRP_OK;
 }
 
