@@ -30,7 +30,7 @@ endif()
 find_package(PkgConfig REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
-pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET fftw3 fftw3f hdf5 libconfig jansson zlib)
+pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET fftw3 fftw3f hdf5 libconfig jansson zlib libpng)
 pkg_check_modules(EXPAT IMPORTED_TARGET expat)
 
 # A target takes its architectures and standard when it is made, so these come first.
@@ -53,7 +53,7 @@ list(REMOVE_ITEM library_sources ${program_sources})
 
 add_library(chirp STATIC ${library_sources})
 target_include_directories(chirp PUBLIC include src ${PROJECT_SOURCE_DIR})
-target_link_libraries(chirp PUBLIC PkgConfig::DEPS OpenMP::OpenMP_C Threads::Threads m)
+target_link_libraries(chirp PUBLIC PkgConfig::DEPS OpenMP::OpenMP_C Threads::Threads resolv m)
 if(EXPAT_FOUND)
   target_link_libraries(chirp PUBLIC PkgConfig::EXPAT)
   target_compile_definitions(chirp PUBLIC CHIRP_HAVE_EXPAT)

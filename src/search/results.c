@@ -4,6 +4,7 @@
 #include "core/clock.h"
 #include "search/reporter.h"
 #include "search/schedule.h"
+#include "sink/noise.h"
 #include "sink/summary.h"
 #include "sink/triggers.h"
 
@@ -18,6 +19,7 @@ struct chirp_results {
     chirp_reporter *reporter;
     chirp_trigger_writer *writers[CHIRP_MAX_DETECTORS];
     chirp_ledger ledgers[CHIRP_MAX_DETECTORS];
+    chirp_noise_log noise;
     chirp_summary summary;
 };
 
@@ -67,6 +69,12 @@ static chirp_status create_parts(chirp_results *results, chirp_error *err)
             .period_s = run->online ? CHIRP_USUAL_STRIDE_S : CHIRP_CHUNK_S};
         CHIRP_TRY(chirp_trigger_writer_create(&writer, &results->writers[d], err));
     }
+    results->noise =
+        (chirp_noise_log){.folder = path_of(results, CHIRP_OUTPUT_NOISE),
+                          .detectors = run->detectors,
+                          .detector_count = run->detector_count,
+                          .f_low_hz = run->options->engine.f_low_hz,
+                          .period_s = run->online ? CHIRP_USUAL_STRIDE_S : CHIRP_CHUNK_S};
     return chirp_reporter_create(run, &results->reporter, err);
 }
 
@@ -123,6 +131,7 @@ chirp_status chirp_results_add(chirp_results *results, chirp_segment span,
         CHIRP_TRY(chirp_ledger_add(&results->ledgers[d], &blocks[d], err));
     for (int d = 0; d < run->detector_count; d++)
         CHIRP_TRY(chirp_trigger_writer_add(results->writers[d], &singles[d], err));
+    CHIRP_TRY(chirp_noise_log_add(&results->noise, span, blocks, err));
     if (run->online || elapsed_s(results) > results->summary.wall_s + SUMMARY_PERIOD_S)
         return write_summary(results, err);
     return CHIRP_OK;
@@ -138,7 +147,7 @@ static chirp_status flush(chirp_results *results, chirp_error *err)
     CHIRP_TRY(chirp_reporter_finish(results->reporter, err));
     for (int d = 0; d < results->run->detector_count; d++)
         CHIRP_TRY(chirp_trigger_writer_flush(results->writers[d], err));
-    return CHIRP_OK;
+    return chirp_noise_log_flush(&results->noise, err);
 }
 
 static chirp_status close_accounts(chirp_results *results, chirp_status outcome, chirp_error *err)

@@ -10,9 +10,13 @@
 #include <unistd.h>
 
 static const char *const names[CHIRP_OUTPUTS] = {
-    [CHIRP_OUTPUT_CANDIDATES] = "candidates.jsonl", [CHIRP_OUTPUT_TRIGGERS] = "triggers",
-    [CHIRP_OUTPUT_FOLLOWUP] = "followup",           [CHIRP_OUTPUT_BANK] = "bank.h5",
-    [CHIRP_OUTPUT_SUMMARY] = "summary.json",        [CHIRP_OUTPUT_SETTINGS] = "config.cfg",
+    [CHIRP_OUTPUT_CANDIDATES] = "candidates.jsonl",
+    [CHIRP_OUTPUT_TRIGGERS] = "triggers",
+    [CHIRP_OUTPUT_FOLLOWUP] = "followup",
+    [CHIRP_OUTPUT_NOISE] = "noise",
+    [CHIRP_OUTPUT_BANK] = "bank.h5",
+    [CHIRP_OUTPUT_SUMMARY] = "summary.json",
+    [CHIRP_OUTPUT_SETTINGS] = "config.cfg",
 };
 
 const char *chirp_output_name(chirp_output output)
