@@ -21,6 +21,8 @@ extern "C" {
 
 enum { CHIRP_CONFIG_FROM_BANK = -1, CHIRP_CONFIG_MAX_KEYS = 256 };
 
+#define CHIRP_DEFAULT_LISTEN "127.0.0.1:8642"
+
 /* The values of a key that names a detector, such as psd.H1. */
 typedef struct {
     int count;
@@ -62,6 +64,12 @@ typedef struct {
     double trigger_threshold;
     int search_stride_s, serve_stride_s;
     double serve_timeout_s;
+
+    const char *listen;
+    double stall_timeout_s;
+    const char *alert_command; /* a JSON array of strings */
+    double alert_far_hz, alert_snr, alert_timeout_s;
+    int alert_retries;
 
     bool is_set[CHIRP_CONFIG_MAX_KEYS]; /* for each row of the table */
     struct chirp_config_text *texts;    /* holds the text of the fields above */

@@ -4,6 +4,7 @@
 #include "core/hd.h"
 
 #include <errno.h>
+#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,6 +44,26 @@ static chirp_status keep_path(chirp_config *config, const char *text, const char
         return chirp_fail(err, CHIRP_ERR_CONFIG, "needs the working folder: %s", strerror(errno));
     CHIRP_TRY(chirp_path_join(path.text, text, &path, err));
     return keep_text(config, path.text, out, err);
+}
+
+/* The text is a list of quoted words, or else the program alone. */
+static chirp_status keep_command(chirp_config *config, const char *text, const char **out,
+                                 chirp_error *err)
+{
+    if (!*text)
+        return keep_text(config, text, out, err);
+    json_t *words = *text == '[' ? json_loads(text, 0, NULL) : json_pack("[s]", text);
+    size_t count = 0;
+    while (json_is_string(json_array_get(words, count)))
+        count++;
+    char *list = count == json_array_size(words) ? json_dumps(words, 0) : NULL;
+    json_decref(words);
+    if (!list)
+        return chirp_fail(err, CHIRP_ERR_CONFIG,
+                          "must be a list of quoted strings, as in [\"notify\", \"--urgent\"]");
+    const chirp_status status = keep_text(config, count > 0 ? list : "", out, err);
+    free(list);
+    return status;
 }
 
 /* The detector's index, or the count if it has none. */
@@ -109,6 +130,8 @@ static chirp_status set_field(chirp_config *config, const chirp_key *key, const 
         return keep_text(config, text, field, err);
     case CHIRP_KEY_PATH:
         return keep_path(config, text, field, err);
+    case CHIRP_KEY_COMMAND:
+        return keep_command(config, text, field, err);
     default:
         return set_detector_path(config, name + strlen(name) - 2, text, field, err);
     }

@@ -14,6 +14,7 @@
 #define CHOICE(c_type, field, list) FIELD(CHIRP_KEY_CHOICE, c_type, field), .choices = (list)
 #define TEXT(field) FIELD(CHIRP_KEY_TEXT, const char *, field)
 #define PATH(field) FIELD(CHIRP_KEY_PATH, const char *, field)
+#define COMMAND(field) FIELD(CHIRP_KEY_COMMAND, const char *, field)
 #define DETECTOR_PATHS(field) FIELD(CHIRP_KEY_DETECTOR_PATHS, chirp_detector_texts, field)
 
 static const chirp_choice models[] = {
@@ -91,17 +92,18 @@ const chirp_key chirp_keys[] = {
      NUMBER(gate_threshold, 5, 1e30)},
     {"gate.file", "",
      "Further gates in every detector: columns of GPS time, half-width and taper, s",
-     PATH(gate_file)},
-    {"gate.H1", "", "More of them for one detector", DETECTOR_PATHS(gate_files)},
+     PATH(gate_file), .live = true},
+    {"gate.H1", "", "More of them for one detector", DETECTOR_PATHS(gate_files), .live = true},
 
     {"veto.file", "", "Time not to search in any detector: columns of GPS start and end",
-     PATH(veto_file)},
-    {"veto.H1", "", "More of it for one detector", DETECTOR_PATHS(veto_files)},
+     PATH(veto_file), .live = true},
+    {"veto.H1", "", "More of it for one detector", DETECTOR_PATHS(veto_files), .live = true},
 
     {"segments.file", "",
      "The only time to search: columns of GPS start and end. With none, all of it",
-     PATH(segments_file)},
-    {"segments.H1", "", "In its place for one detector", DETECTOR_PATHS(segments_files)},
+     PATH(segments_file), .live = true},
+    {"segments.H1", "", "In its place for one detector", DETECTOR_PATHS(segments_files),
+     .live = true},
 
     {"injections.file", "", "Signals to add to the strain: a text table or PyCBC HDF5",
      PATH(injections_file)},
@@ -125,10 +127,10 @@ const chirp_key chirp_keys[] = {
 
     {"output.trigger_threshold", "5.5",
      "Least reweighted SNR written to triggers/; 0 for all. Coincidence always uses all",
-     NUMBER(trigger_threshold, 0, 1000)},
+     NUMBER(trigger_threshold, 0, 1000), .live = true},
     {"output.followup_far", "0.01",
      "Candidates whose false-alarm rate may be under this are followed up, Hz; 0 for none",
-     NUMBER(followup_far_hz, 0, CHIRP_REPORTED_FAR_HZ)},
+     NUMBER(followup_far_hz, 0, CHIRP_REPORTED_FAR_HZ), .live = true},
 
     {"search.stride", "0", "Strain that a search filters at a time, s; 0 to suit the bank",
      INTEGER(search_stride_s, 0, 65536)},
@@ -136,7 +138,28 @@ const chirp_key chirp_keys[] = {
     {"serve.stride", "4", "Strain that the daemon filters at a time, s",
      INTEGER(serve_stride_s, 1, 256)},
     {"serve.timeout", "10", "How long the daemon waits for a detector that lags the others, s",
-     NUMBER(serve_timeout_s, 0, 86400)},
+     NUMBER(serve_timeout_s, 0, 86400), .live = true},
+
+    {"service.listen", CHIRP_DEFAULT_LISTEN,
+     "HOST:PORT of the daemon's status page and metrics; port 0 for any free one, \"\" for none",
+     TEXT(listen), .live = true},
+    {"service.stall_timeout", "60",
+     "The daemon is unhealthy once it has been stuck, or without strain, for this long, s",
+     NUMBER(stall_timeout_s, 0.1, 86400), .live = true},
+
+    {"alert.command", "",
+     "Program and arguments that the daemon runs for an alert, as in [\"notify\", \"--urgent\"]",
+     COMMAND(alert_command), .live = true},
+    {"alert.far", "3.9e-7",
+     "An alert is a candidate whose false-alarm rate, or limit on it, is under this, Hz",
+     NUMBER(alert_far_hz, 0, CHIRP_REPORTED_FAR_HZ), .live = true},
+    {"alert.snr", "0",
+     "So is one of this network SNR whose rate is unknown or only a limit; 0 for none",
+     NUMBER(alert_snr, 0, 1000), .live = true},
+    {"alert.timeout", "30", "How long the command may run, s", NUMBER(alert_timeout_s, 0.1, 3600),
+     .live = true},
+    {"alert.retries", "8", "Further tries after it fails, 1, 2, 4 and at most 60 s apart",
+     INTEGER(alert_retries, 0, 100000), .live = true},
 
     {0},
 };

@@ -14,6 +14,7 @@ typedef enum {
     CHIRP_KEY_CHOICE,        /* int, or an enum */
     CHIRP_KEY_TEXT,          /* const char * */
     CHIRP_KEY_PATH,          /* const char * */
+    CHIRP_KEY_COMMAND,       /* const char *, a JSON array of strings */
     CHIRP_KEY_DETECTOR_PATHS /* chirp_detector_texts; the row is named for H1 */
 } chirp_key_type;
 
@@ -27,6 +28,7 @@ typedef struct {
     const char *fallback; /* the default, as -s would give it */
     const char *help;
     chirp_key_type type;
+    bool live;     /* a daemon takes a new value within one run */
     size_t offset; /* in chirp_config */
     double min, max;
     const chirp_choice *choices; /* ending in {0} */

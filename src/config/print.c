@@ -2,6 +2,7 @@
 #include "config/keys.h"
 
 #include <inttypes.h>
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,6 +55,18 @@ static void print_quoted(const char *text, FILE *to)
     fputc('"', to);
 }
 
+static void print_command(const char *list, FILE *to)
+{
+    json_t *words = list ? json_loads(list, 0, NULL) : NULL;
+    fputc('[', to);
+    for (size_t i = 0; i < json_array_size(words); i++) {
+        fputs(i > 0 ? ", " : "", to);
+        print_quoted(json_string_value(json_array_get(words, i)), to);
+    }
+    fputc(']', to);
+    json_decref(words);
+}
+
 static void print_number(double value, FILE *to)
 {
     const chirp_number_text number = chirp_value_format(value);
@@ -87,6 +100,9 @@ static void print_value(const chirp_config *config, const chirp_key *key, FILE *
         break;
     case CHIRP_KEY_CHOICE:
         print_choice(key->choices, *(const int *)field, to);
+        break;
+    case CHIRP_KEY_COMMAND:
+        print_command(*(const char *const *)field, to);
         break;
     case CHIRP_KEY_DETECTOR_PATHS:
         print_quoted(NULL, to);

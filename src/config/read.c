@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <jansson.h>
 #include <libconfig.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -72,11 +73,29 @@ static chirp_status check_integers(const char *path, const char *text, chirp_err
                       line);
 }
 
+static chirp_status take_command(chirp_config *config, const config_setting_t *list,
+                                 const char *name, chirp_error *err)
+{
+    json_t *words = json_array();
+    for (int i = 0; i < config_setting_length(list); i++) {
+        json_t *word = json_string(config_setting_get_string_elem(list, i));
+        json_array_append_new(words, word ? word : json_null());
+    }
+    char *text = json_dumps(words, 0);
+    json_decref(words);
+    const chirp_status status =
+        text ? chirp_config_set(config, name, text, err) : chirp_fail_memory(err, name);
+    free(text);
+    return status;
+}
+
 static chirp_status take_value(chirp_config *config, const config_setting_t *setting,
                                const char *name, chirp_error *err)
 {
     const chirp_key *key;
     CHIRP_TRY(chirp_key_find(name, &key, err));
+    if (key->type == CHIRP_KEY_COMMAND && config_setting_is_aggregate(setting))
+        return take_command(config, setting, name, err);
     chirp_number_text number;
     switch (config_setting_type(setting)) {
     case CONFIG_TYPE_STRING:

@@ -27,15 +27,28 @@ static void redirect(int descriptor, const char *path)
         _exit(126);
 }
 
+/* A daemon takes no port unless its test names one. */
+static const char *settings_without_port(void)
+{
+    static test_path path;
+    if (!path.text[0])
+        path = test_write_text("no-port.cfg", "service = { listen = \"\"; };\n");
+    return path.text;
+}
+
 test_process test_start_list(const char *const *arguments)
 {
     enum { MAX_ARGUMENTS = 128 };
     static int started;
     const char *program = getenv("CHIRPD");
     const char *argv[MAX_ARGUMENTS + 2] = {program ? program : "build/chirpd"};
-    for (int i = 0; arguments[i]; i++) {
-        assert_true(i < MAX_ARGUMENTS);
-        argv[i + 1] = arguments[i];
+    for (int i = 0, count = 1; arguments[i]; i++) {
+        assert_true(count < MAX_ARGUMENTS);
+        argv[count++] = arguments[i];
+        if (i == 0 && strcmp(arguments[0], "serve") == 0) {
+            argv[count++] = "-c";
+            argv[count++] = settings_without_port();
+        }
     }
     test_process process = {.number = started++};
     const test_path out = capture_path(process.number, "out");
