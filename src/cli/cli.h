@@ -25,7 +25,7 @@ typedef struct {
     {"glitch-rate", "HZ", "glitches in each detector, per second (0; real ones have about 0.02)"}
 /* clang-format on */
 
-enum { CLI_MAX_OPTIONS = 24 };
+enum { CLI_MAX_OPTIONS = 24, CLI_MAX_REPEATS = 64 };
 
 typedef struct cli_command cli_command;
 
@@ -35,7 +35,9 @@ typedef struct {
     const char *output;  /* -o; NULL if not given */
     char **operands;
     int operand_count;
-    const char *values[CLI_MAX_OPTIONS]; /* read these with the functions below */
+    const char *values[CLI_MAX_OPTIONS];  /* read these with the functions below */
+    const char *repeats[CLI_MAX_REPEATS]; /* every value of the repeatable option, in order */
+    int repeat_count;
 } cli_args;
 
 struct cli_command {
@@ -52,6 +54,7 @@ struct cli_command {
     /* Further defaults, which depend on its own options; the function may be NULL. */
     const char *const *(*more_presets)(const cli_args *args);
     const cli_option *options; /* ending in {0}; may be NULL */
+    const char *repeatable;    /* the name of one of them whose values all count; may be NULL */
     bool simulates;            /* its options such as --seed are short for simulate.* */
     chirp_status (*run)(cli_args *args, chirp_error *err);
 };
@@ -71,6 +74,25 @@ extern const cli_command cli_config;
 chirp_status cli_parse(const cli_command *command, int argc, char **argv, cli_args *args,
                        bool *wants_help, chirp_error *err);
 void cli_print_help(const cli_args *args, FILE *to);
+
+/* Every option that a subcommand takes, for --help, the man page and completion. */
+typedef struct {
+    cli_option option;
+    int letter;     /* 0 if it has none */
+    bool is_shared; /* every subcommand has it, with the same meaning */
+} cli_flag;
+
+typedef struct {
+    cli_flag items[2 * CLI_MAX_OPTIONS];
+    int count;
+} cli_flags;
+
+typedef struct {
+    char text[64];
+} cli_flag_text;
+
+cli_flags cli_list_flags(const cli_command *command);
+cli_flag_text cli_flag_usage(const cli_flag *flag); /* such as "-c, --config FILE" */
 
 /* The value of one of the subcommand's own options: NULL if it was not given, and "" if it was
  * given and takes no value. */

@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "cli/manual.h"
 #include "config/value.h"
 
 #include <errno.h>
@@ -12,13 +12,14 @@ static const cli_command *const commands[] = {
 
 static void print_overview(FILE *to)
 {
-    fputs("chirpd searches gravitational-wave strain for compact binaries, on GPUs or the CPU.\n\n"
+    fputs("chirpd " CLI_PURPOSE ".\n\n"
           "Usage: chirpd COMMAND [options]\n\n",
           to);
     for (size_t i = 0; commands[i]; i++)
         fprintf(to, "  %-12s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\n'chirpd COMMAND --help' lists a command's options and settings.\n"
-          "Exit status: 0 done, 1 failed while running, 2 bad usage, settings or input.\n",
+          "'chirpd --manual' prints the man page, and 'chirpd --completion' Bash's completion.\n"
+          "Exit status: " CLI_EXIT_STATUS ".\n",
           to);
 }
 
@@ -59,6 +60,10 @@ static chirp_status run(int argc, char **argv, chirp_error *err)
         print_overview(stdout);
     else if (strcmp(argv[0], "--version") == 0)
         puts("chirpd " CHIRP_VERSION);
+    else if (strcmp(argv[0], "--manual") == 0)
+        cli_print_manual(commands, stdout);
+    else if (strcmp(argv[0], "--completion") == 0)
+        cli_print_completion(commands, stdout);
     else
         CHIRP_TRY(run_command(argc, argv, err));
     if (fflush(stdout) != 0 || ferror(stdout))

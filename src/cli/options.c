@@ -8,13 +8,17 @@
 
 enum { OPTION_BANK = 256, OPTION_DEVICE, OPTION_OWN };
 
-static const struct option shared_options[] = {
-    {"config", required_argument, NULL, 'c'},
-    {"set", required_argument, NULL, 's'},
-    {"output", required_argument, NULL, 'o'},
-    {"bank", required_argument, NULL, OPTION_BANK},
-    {"device", required_argument, NULL, OPTION_DEVICE},
-    {"help", no_argument, NULL, 'h'},
+static const struct {
+    int code; /* its letter, if it has one */
+    cli_option option;
+} shared_options[] = {
+    {'o', {"output", "PATH", NULL}}, /* each command says what it names */
+    {'c', {"config", "FILE", "read settings from a libconfig file (repeatable)"}},
+    {'s', {"set", "KEY=VALUE", "change a setting, whatever the files say (repeatable)"}},
+    {OPTION_BANK, {"bank", "FILE", "short for -s bank.file=FILE"}},
+    {OPTION_DEVICE,
+     {"device", "LIST", "short for -s filter.device=LIST: auto, cpu, or GPUs as 0,1"}},
+    {'h', {"help", NULL, "print this help"}},
 };
 
 typedef struct {
@@ -29,16 +33,48 @@ static int count_options(const cli_command *command)
     return count;
 }
 
+static struct option long_option(const cli_option *option, int code)
+{
+    return (struct option){option->name, option->value ? required_argument : no_argument, NULL,
+                           code};
+}
+
 static option_list list_options(const cli_command *command)
 {
     option_list list = {0};
-    memcpy(list.items, shared_options, sizeof shared_options);
-    for (int i = 0; i < count_options(command); i++) {
-        const cli_option *own = &command->options[i];
-        list.items[CHIRP_COUNT(shared_options) + i] = (struct option){
-            own->name, own->value ? required_argument : no_argument, NULL, OPTION_OWN + i};
-    }
+    struct option *next = list.items;
+    for (size_t i = 0; i < CHIRP_COUNT(shared_options); i++)
+        *next++ = long_option(&shared_options[i].option, shared_options[i].code);
+    for (int i = 0; i < count_options(command); i++)
+        *next++ = long_option(&command->options[i], OPTION_OWN + i);
     return list;
+}
+
+cli_flags cli_list_flags(const cli_command *command)
+{
+    cli_flags flags = {0};
+    if (command->output) {
+        flags.items[0] = (cli_flag){.option = shared_options[0].option, .letter = 'o'};
+        flags.items[flags.count++].option.help = command->output;
+    }
+    for (int i = 0; i < count_options(command); i++)
+        flags.items[flags.count++] = (cli_flag){.option = command->options[i]};
+    for (size_t i = 1; i < CHIRP_COUNT(shared_options); i++) {
+        const int code = shared_options[i].code;
+        flags.items[flags.count++] =
+            (cli_flag){shared_options[i].option, code < OPTION_BANK ? code : 0, .is_shared = true};
+    }
+    return flags;
+}
+
+cli_flag_text cli_flag_usage(const cli_flag *flag)
+{
+    const char *value = flag->option.value;
+    const char letter[] = {'-', (char)flag->letter, ',', ' ', '\0'};
+    cli_flag_text usage;
+    snprintf(usage.text, sizeof usage.text, "%s--%s%s%s", flag->letter ? letter : "",
+             flag->option.name, value ? " " : "", value ? value : "");
+    return usage;
 }
 
 static chirp_status refuse_option(const cli_command *command, const option_list *list,
@@ -95,6 +131,19 @@ static chirp_status take_setting(pass now, int option, cli_args *args, chirp_err
     }
 }
 
+static chirp_status take_own_option(int index, cli_args *args, chirp_error *err)
+{
+    const cli_command *command = args->command;
+    args->values[index] = optarg ? optarg : "";
+    if (!command->repeatable || strcmp(command->repeatable, command->options[index].name) != 0)
+        return CHIRP_OK;
+    if (args->repeat_count == CLI_MAX_REPEATS)
+        return chirp_fail(err, CHIRP_ERR_CONFIG, "--%s may be given %d times at most",
+                          command->repeatable, CLI_MAX_REPEATS);
+    args->repeats[args->repeat_count++] = optarg;
+    return CHIRP_OK;
+}
+
 static chirp_status scan(pass now, int argc, char **argv, cli_args *args, bool *wants_help,
                          chirp_error *err)
 {
@@ -113,7 +162,7 @@ static chirp_status scan(pass now, int argc, char **argv, cli_args *args, bool *
         else if (option == 'o')
             args->output = optarg;
         else if (option >= OPTION_OWN)
-            args->values[option - OPTION_OWN] = optarg ? optarg : "";
+            CHIRP_TRY(take_own_option(option - OPTION_OWN, args, err));
     }
     args->operands = argv + optind;
     args->operand_count = argc - optind;
@@ -171,19 +220,10 @@ void cli_print_help(const cli_args *args, FILE *to)
     if (command->details)
         fprintf(to, "\n%s\n", command->details);
     fputs("\nOptions:\n", to);
-    if (command->output)
-        fprintf(to, "  -o PATH               the %s\n", command->output);
-    for (int i = 0; i < count_options(command); i++) {
-        const cli_option *own = &command->options[i];
-        fprintf(to, "  --%s %-*s %s\n", own->name, CHIRP_MAX(18 - (int)strlen(own->name), 0),
-                own->value ? own->value : "", own->help);
-    }
-    fputs("  -c FILE               read settings from a libconfig file (repeatable)\n"
-          "  -s KEY=VALUE          change a setting, whatever the files say (repeatable)\n"
-          "  --bank FILE           short for -s bank.file=FILE\n"
-          "  --device LIST         short for -s filter.device=LIST: auto, cpu, or GPUs as 0,1\n"
-          "  -h, --help            print this help\n",
-          to);
+    const cli_flags flags = cli_list_flags(command);
+    for (int i = 0; i < flags.count; i++)
+        fprintf(to, "  %-21s %s\n", cli_flag_usage(&flags.items[i]).text,
+                flags.items[i].option.help);
     chirp_config_print_help(&args->config, command->groups, to);
 }
 
