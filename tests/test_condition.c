@@ -12,7 +12,7 @@ enum { RATE = 1024, RAW_RATE = 2048, SECONDS = 1024 };
 static chirp_psd design;
 static double noise[SECONDS * RAW_RATE], strain[SECONDS * RAW_RATE];
 static chirp_conditioned got, other;
-static const chirp_condition_options defaults = {RATE, 24, 50, 4, 1, NULL, NULL, NULL, 16};
+static const chirp_condition_options defaults = {RATE, 24, 50, 4, 1, .drift_window_s = 16};
 
 static int set_up(void **state)
 {
@@ -470,9 +470,13 @@ static void a_followed_source_starts_with_12_s_and_needs_no_more_than_its_lookah
         assert_ok(chirp_source_open(&(chirp_source_options){true, 1}, inputs, 1, &source, &err),
                   err);
         assert_ok(chirp_conditioner_create(&defaults, source, 0, &conditioner, &err), err);
-        const int64_t end_s = TEST_GPS_S + 12 - chirp_conditioner_lookahead_s(conditioner);
+        assert_int_equal(chirp_conditioner_lookahead(conditioner), CHIRP_SECOND / 2);
+        const chirp_gps end = (TEST_GPS_S + 12) * CHIRP_SECOND - CHIRP_SECOND / 2;
+        assert_ok(chirp_condition_span(conditioner, (chirp_segment){end - CHIRP_SECOND, end},
+                                       landed_s == 12 ? &got : &other, &err),
+                  err);
         chirp_conditioner_free(conditioner);
-        condition_source(source, &defaults, end_s - 1, 1, end_s, landed_s == 12 ? &got : &other);
+        chirp_source_free(source);
     }
     assert_same_block(0);
 }

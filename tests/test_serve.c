@@ -152,10 +152,10 @@ static void a_better_candidate_is_an_update(void **state)
     snprintf(setting, sizeof setting, "injections.file=%s", earlier.text);
     const test_process daemon = SERVE(s, "--bank", bank.text, "-s", setting, "-s", "serve.stride=1",
                                       "-s", "serve.timeout=1000");
-    land_both(&s, 0, 66);
+    land_both(&s, 0, 59);
     await_analysed(&s, START_S + 56);
     json_t *first = final_word(&s, START_S + 55);
-    land_both(&s, 66, 80);
+    land_both(&s, 59, 80);
     test_succeeded(test_finish(daemon, SIGTERM));
     json_t *second = final_word(&s, START_S + 60.5);
     assert_true(json_equal(test_member(first, "event_id"), test_member(second, "event_id")));

@@ -29,6 +29,11 @@ typedef struct {
     const chirp_injections *injections; /* or NULL */
     const chirp_quality *quality;       /* or NULL; it must outlive the conditioner */
     double drift_window_s; /* over which drift from an estimated PSD is measured; 0 for never */
+
+    /* What an earlier run estimated at that GPS time, or NULL. It stands in for a few minutes while
+     * there is too little strain for an estimate, and must outlive the conditioner. */
+    const chirp_psd *earlier_psd;
+    int64_t earlier_psd_s;
 } chirp_condition_options;
 
 typedef struct {
@@ -90,14 +95,18 @@ chirp_status chirp_conditioner_create(const chirp_condition_options *options, ch
                                       int detector, chirp_conditioner **out, chirp_error *err);
 void chirp_conditioner_free(chirp_conditioner *conditioner); /* accepts NULL */
 
-/* When following, a span may be asked for once chirp_source_ready is this far past its end. */
-int64_t chirp_conditioner_lookahead_s(const chirp_conditioner *conditioner);
+/* When following, a block is made from no more strain than this far past its span, rounded up to a
+ * whole second. The span may be asked for once chirp_source_ready has got there. */
+chirp_gps chirp_conditioner_lookahead(const chirp_conditioner *conditioner);
 
 /* The block whose triggers are those of GPS seconds start_s <= t < end_s. It depends only on the
  * span and the strain, not on earlier calls, though calls in time order are the quickest. Spans of
  * one length give blocks of one length, unless the data that is there fits in half of it. */
 chirp_status chirp_condition(chirp_conditioner *conditioner, int64_t start_s, int64_t end_s,
                              chirp_conditioned *out, chirp_error *err);
+/* The same for a span whose edges are any samples. */
+chirp_status chirp_condition_span(chirp_conditioner *conditioner, chirp_segment asked,
+                                  chirp_conditioned *out, chirp_error *err);
 
 /* One PSD for the whole input, on which to place a bank: the harmonic mean over the detectors of
  * an estimate from the middle of each one's data, or of its own PSD where it has one. `options` has

@@ -14,16 +14,18 @@ typedef struct {
 
 struct chirp_seam {
     chirp_gps window;
+    bool online;
     chirp_segment last_analysed;
     peak latest[]; /* of each template */
 };
 
-chirp_status chirp_seam_create(size_t template_count, double cluster_window_s, chirp_seam **out,
-                               chirp_error *err)
+chirp_status chirp_seam_create(size_t template_count, double cluster_window_s, bool online,
+                               chirp_seam **out, chirp_error *err)
 {
     *out = calloc(1, sizeof **out + template_count * sizeof(peak));
     if (!*out)
         return chirp_fail_memory(err, "each template's latest trigger");
+    (*out)->online = online;
     (*out)->window = (chirp_gps)(cluster_window_s * CHIRP_SECOND);
     return CHIRP_OK;
 }
@@ -44,10 +46,13 @@ static bool is_analysed(const chirp_seam *seam, const chirp_segments *analysed, 
     return chirp_segments_hold(analysed, time);
 }
 
+/* Online the earlier block has not seen the whole window, so a louder peak beyond the time that
+ * the two share is news. */
 static bool repeats(const chirp_seam *seam, peak earlier, peak found)
 {
-    return found.time - earlier.time <= seam->window &&
-           found.snr < DISTINCT_SNR_RATIO * earlier.snr;
+    const chirp_gps apart = found.time - earlier.time;
+    const bool unseen = seam->online && apart > CHIRP_LOOK_BACK;
+    return apart <= seam->window && found.snr < (unseen ? 1 : DISTINCT_SNR_RATIO) * earlier.snr;
 }
 
 chirp_status chirp_seam_join(chirp_seam *seam, chirp_singles *singles, chirp_error *err)

@@ -7,8 +7,8 @@
 typedef struct chirp_seam chirp_seam; /* one thread at a time may use it */
 
 /* The caller frees *out; on failure *out is NULL. */
-chirp_status chirp_seam_create(size_t template_count, double cluster_window_s, chirp_seam **out,
-                               chirp_error *err);
+chirp_status chirp_seam_create(size_t template_count, double cluster_window_s, bool online,
+                               chirp_seam **out, chirp_error *err);
 void chirp_seam_free(chirp_seam *seam); /* accepts NULL */
 
 /* Takes each block in turn. Orders its triggers by template and time, and drops those outside

@@ -23,6 +23,8 @@ struct chirp_conditioner {
     double gate_threshold, drift_window_s;
     int64_t before_s, after_s; /* the whitened strain that a block holds around its span */
     chirp_psd given_psd;
+    const chirp_psd *earlier_psd;
+    int64_t earlier_psd_s;
     chirp_store store;
     chirp_whitener whitener;
 };
@@ -54,6 +56,16 @@ static chirp_status find_extent(chirp_conditioner *c, chirp_error *err)
     return status;
 }
 
+static chirp_status copy_psd(const chirp_psd *psd, chirp_psd *out, chirp_error *err)
+{
+    double *values = calloc(psd->count, sizeof *values);
+    if (!values)
+        return chirp_fail_memory(err, "a PSD");
+    *out = (chirp_psd){psd->df_hz, psd->count,
+                       memcpy(values, psd->values, psd->count * sizeof *values)};
+    return CHIRP_OK;
+}
+
 static chirp_status set_up(chirp_conditioner *c, const chirp_condition_options *options,
                            chirp_error *err)
 {
@@ -67,16 +79,14 @@ static chirp_status set_up(chirp_conditioner *c, const chirp_condition_options *
                           "filter.f_low",
                           options->history_s, longest_s, options->sample_rate_hz);
     c->gate_threshold = options->gate_threshold;
+    c->earlier_psd = options->earlier_psd;
+    c->earlier_psd_s = options->earlier_psd_s;
     c->drift_window_s = options->psd ? 0 : options->drift_window_s;
     c->before_s = (int64_t)ceil(options->history_s + options->margin_s) + CHIRP_WHITEN_REACH_S;
     c->after_s = (int64_t)ceil(options->margin_s) + CHIRP_WHITEN_REACH_S;
-    const chirp_psd *psd = options->psd;
-    if (psd) {
-        c->given_psd = (chirp_psd){psd->df_hz, psd->count, calloc(psd->count, sizeof(double))};
-        if (!c->given_psd.values)
-            return chirp_fail_memory(err, "a PSD");
-        memcpy(c->given_psd.values, psd->values, psd->count * sizeof(double));
-        chirp_whitener_design(&c->whitener, psd);
+    if (options->psd) {
+        CHIRP_TRY(copy_psd(options->psd, &c->given_psd, err));
+        chirp_whitener_design(&c->whitener, options->psd);
     }
     return find_extent(c, err);
 }
@@ -119,11 +129,14 @@ void chirp_conditioned_free(chirp_conditioned *conditioned)
     *conditioned = (chirp_conditioned){0};
 }
 
-int64_t chirp_conditioner_lookahead_s(const chirp_conditioner *conditioner)
+/* The newest sample is treated like any end of the data: what follows is predicted, which gives the
+ * SNR of a minimum-phase filter. So only the band-pass and the taper must lie beyond the span, with
+ * as long again as the taper for a whitened merger to die away. */
+chirp_gps chirp_conditioner_lookahead(const chirp_conditioner *conditioner)
 {
     const chirp_band *band = &conditioner->store.band;
-    return conditioner->after_s + CHIRP_WHITEN_REACH_S +
-           chirp_ceil_div(band->settle, band->rate_hz);
+    return chirp_gps_of_sample(band->settle + (int64_t)(2 * CHIRP_TAPER_S * band->rate_hz),
+                               band->rate_hz);
 }
 
 static void drop_short_runs(const chirp_conditioner *c, chirp_segments *runs)
@@ -138,8 +151,9 @@ static void drop_short_runs(const chirp_conditioner *c, chirp_segments *runs)
 static chirp_status hold(chirp_conditioner *c, chirp_segment held, job *j, chirp_error *err)
 {
     const int64_t rate = c->store.band.rate_hz;
-    CHIRP_TRY(
-        chirp_store_load(&c->store, (chirp_segment){held.start / rate, held.end / rate}, err));
+    const chirp_segment seconds = {held.start / rate, held.end / rate};
+    CHIRP_TRY(chirp_source_follows(c->source) ? chirp_store_load_newest(&c->store, seconds, err)
+                                              : chirp_store_load(&c->store, seconds, err));
     return chirp_segments_clip(&c->store.valid, held, &j->usable, err);
 }
 
@@ -149,7 +163,7 @@ static chirp_status load(chirp_conditioner *c, chirp_segment needed, job *j, chi
 {
     const int64_t rate = c->store.band.rate_hz;
     const int64_t reach = c->given_psd.count > 0 ? 0 : CHIRP_PSD_SPAN_S * rate;
-    const int64_t earliest = CHIRP_MIN(needed.start, j->span.start - reach);
+    const int64_t earliest = CHIRP_MIN(needed.start, j->span.start / rate * rate - reach);
     if (chirp_source_follows(c->source)) {
         chirp_source_forget(c->source, c->detector,
                             (earliest / rate - CHIRP_PSD_SPAN_S) * CHIRP_SECOND);
@@ -165,14 +179,25 @@ static chirp_status load(chirp_conditioner *c, chirp_segment needed, job *j, chi
     return hold(c, (chirp_segment){earliest, CHIRP_MAX(needed.end, j->span.end + reach)}, j, err);
 }
 
-/* Loads the strain, and finds its valid parts. */
-static chirp_status gather(chirp_conditioner *c, int64_t start_s, int64_t end_s, job *j,
-                           chirp_error *err)
+/* The whole seconds of a block that has these samples' triggers. */
+static chirp_segment with_room(const chirp_conditioner *c, chirp_segment span)
 {
-    const int64_t rate = c->store.band.rate_hz, reach = CHIRP_WHITEN_REACH_S * rate;
-    j->span = (chirp_segment){start_s * rate, end_s * rate};
-    j->wanted = (chirp_segment){(start_s - c->before_s) * rate, (end_s + c->after_s) * rate};
-    const chirp_segment needed = {j->wanted.start - reach, j->wanted.end + reach};
+    const int64_t rate = c->store.band.rate_hz;
+    return (chirp_segment){(span.start / rate - c->before_s) * rate,
+                           (chirp_ceil_div(span.end, rate) + c->after_s) * rate};
+}
+
+/* Loads the strain, and finds its valid parts. */
+static chirp_status gather(chirp_conditioner *c, chirp_segment span, job *j, chirp_error *err)
+{
+    const int rate_hz = c->store.band.rate_hz;
+    const int64_t rate = rate_hz, reach = CHIRP_WHITEN_REACH_S * rate;
+    j->span = (chirp_segment){chirp_gps_to_sample(span.start, rate_hz),
+                              chirp_gps_to_sample(span.end, rate_hz)};
+    j->wanted = with_room(c, j->span);
+    chirp_segment needed = {j->wanted.start - reach, j->wanted.end + reach};
+    if (chirp_source_follows(c->source))
+        needed.end = chirp_ceil_div(span.end + chirp_conditioner_lookahead(c), CHIRP_SECOND) * rate;
     CHIRP_TRY(load(c, needed, j, err));
     CHIRP_TRY(chirp_segments_clip(&c->store.valid, needed, &j->filtered, err));
     drop_short_runs(c, &j->filtered);
@@ -191,9 +216,7 @@ static chirp_status lay_out(const chirp_conditioner *c, job *j, chirp_conditione
 {
     const int rate = c->store.band.rate_hz;
     const size_t full = chirp_engine_block_length((size_t)(j->wanted.end - j->wanted.start), rate);
-    const chirp_segment there = hull(&j->analysed);
-    j->wanted = (chirp_segment){(there.start / rate - c->before_s) * rate,
-                                (chirp_ceil_div(there.end, rate) + c->after_s) * rate};
+    j->wanted = with_room(c, hull(&j->analysed));
     const size_t least = chirp_engine_block_length((size_t)(j->wanted.end - j->wanted.start), rate);
     const size_t length = 2 * least <= full ? least : full;
     CHIRP_TRY(chirp_reserve(&out->samples, &out->samples_capacity, length + length / CHIRP_CELL,
@@ -221,6 +244,9 @@ static chirp_status update_spectrum(chirp_conditioner *c, job *j, chirp_error *e
                                ? j->wanted.end
                                : target.start + (target.end - target.start) / 2;
     CHIRP_TRY(chirp_spectrum_estimate(&c->store, &j->usable, centre, target, &j->spectrum, err));
+    if (j->spectrum.smooth.count == 0 && c->earlier_psd &&
+        j->span.end / c->store.band.rate_hz <= c->earlier_psd_s + 2 * CHIRP_PSD_SPAN_S)
+        CHIRP_TRY(copy_psd(c->earlier_psd, &j->spectrum.smooth, err));
     if (c->given_psd.count > 0)
         j->misfit = chirp_spectrum_misfit(&j->spectrum, &c->given_psd, &c->store.band);
     else if (j->spectrum.smooth.count > 0)
@@ -351,10 +377,11 @@ static void free_job(job *j)
     free(j->gates.items);
 }
 
-chirp_status chirp_condition(chirp_conditioner *conditioner, int64_t start_s, int64_t end_s,
-                             chirp_conditioned *out, chirp_error *err)
+chirp_status chirp_condition_span(chirp_conditioner *conditioner, chirp_segment asked,
+                                  chirp_conditioned *out, chirp_error *err)
 {
     chirp_conditioner *c = conditioner;
+    const int64_t start_s = asked.start / CHIRP_SECOND, end_s = asked.end / CHIRP_SECOND;
     out->block = (chirp_block){0};
     out->epoch_s = start_s;
     out->misfit = 0;
@@ -363,13 +390,13 @@ chirp_status chirp_condition(chirp_conditioner *conditioner, int64_t start_s, in
     if (end_s - start_s > longest_s)
         return chirp_fail(err, CHIRP_ERR_CONFIG, "a stride of %lld s is past the limit of %lld s",
                           (long long)(end_s - start_s), (long long)longest_s);
-    const chirp_segment asked = {start_s * CHIRP_SECOND, end_s * CHIRP_SECOND};
+
     const chirp_segment span = chirp_segment_overlap(asked, c->extent);
     if (span.end <= span.start)
         return CHIRP_OK;
 
     job j = {0};
-    chirp_status status = gather(c, start_s, end_s, &j, err);
+    chirp_status status = gather(c, asked, &j, err);
     if (status == CHIRP_OK)
         status = make_block(c, &j, out, err);
     if (status == CHIRP_OK)
@@ -377,4 +404,11 @@ chirp_status chirp_condition(chirp_conditioner *conditioner, int64_t start_s, in
                                       out, err);
     free_job(&j);
     return status;
+}
+
+chirp_status chirp_condition(chirp_conditioner *conditioner, int64_t start_s, int64_t end_s,
+                             chirp_conditioned *out, chirp_error *err)
+{
+    return chirp_condition_span(
+        conditioner, (chirp_segment){start_s * CHIRP_SECOND, end_s * CHIRP_SECOND}, out, err);
 }

@@ -85,11 +85,20 @@ static chirp_status filter_second(chirp_store *store, chirp_error *err)
     return chirp_segments_add(&store->valid, kept, err);
 }
 
-static chirp_status end_run(chirp_store *store, chirp_error *err)
+/* Filters what has settled of the seconds that are not whole. More strain would do them again. */
+static chirp_status filter_rest(chirp_store *store, chirp_error *err)
 {
+    const int64_t next = store->run.second;
     if (store->run.rate_hz > 0)
         while (store->run.second * store->band.rate_hz < settled(store).end)
             CHIRP_TRY(filter_second(store, err));
+    store->run.second = next;
+    return CHIRP_OK;
+}
+
+static chirp_status end_run(chirp_store *store, chirp_error *err)
+{
+    CHIRP_TRY(filter_rest(store, err));
     store->run.rate_hz = 0;
     return CHIRP_OK;
 }
@@ -193,7 +202,9 @@ static chirp_status read_next(chirp_store *store, chirp_segment span, chirp_stra
     return CHIRP_OK;
 }
 
-chirp_status chirp_store_load(chirp_store *store, chirp_segment seconds, chirp_error *err)
+/* Reads `beyond` samples past the seconds. */
+static chirp_status load(chirp_store *store, chirp_segment seconds, int64_t beyond,
+                         chirp_error *err)
 {
     const int rate = store->band.rate_hz;
     if (seconds.start < store->seconds.start || seconds.start > store->seconds.end)
@@ -204,7 +215,7 @@ chirp_status chirp_store_load(chirp_store *store, chirp_segment seconds, chirp_e
     CHIRP_TRY(chirp_reserve(&store->samples, &store->capacity,
                             (size_t)(store->seconds.end - store->seconds.start) * (size_t)rate,
                             sizeof(double), err));
-    const chirp_gps until = chirp_gps_of_sample(seconds.end * rate + store->band.settle, rate);
+    const chirp_gps until = chirp_gps_of_sample(seconds.end * rate + beyond, rate);
     while (store->position < until) {
         chirp_strain strain;
         CHIRP_TRY(read_next(store, (chirp_segment){store->position, until}, &strain, err));
@@ -212,4 +223,15 @@ chirp_status chirp_store_load(chirp_store *store, chirp_segment seconds, chirp_e
         store->position = strain.span.end;
     }
     return CHIRP_OK;
+}
+
+chirp_status chirp_store_load(chirp_store *store, chirp_segment seconds, chirp_error *err)
+{
+    return load(store, seconds, store->band.settle, err);
+}
+
+chirp_status chirp_store_load_newest(chirp_store *store, chirp_segment seconds, chirp_error *err)
+{
+    CHIRP_TRY(load(store, seconds, 0, err));
+    return filter_rest(store, err);
 }

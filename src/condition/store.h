@@ -43,6 +43,8 @@ void chirp_store_free(chirp_store *store);
 /* Holds at least these GPS seconds, and drops what lies before them. It reads as far as the
  * band-pass reaches past them. */
 chirp_status chirp_store_load(chirp_store *store, chirp_segment seconds, chirp_error *err);
+/* The same without reading past them, so that their last samples are not yet valid. */
+chirp_status chirp_store_load_newest(chirp_store *store, chirp_segment seconds, chirp_error *err);
 
 /* Where a valid sample is kept, with those that follow it. */
 double *chirp_store_at(const chirp_store *store, int64_t sample);

@@ -135,7 +135,7 @@ const chirp_key chirp_keys[] = {
     {"search.stride", "0", "Strain that a search filters at a time, s; 0 to suit the bank",
      INTEGER(search_stride_s, 0, 65536)},
 
-    {"serve.stride", "4", "Strain that the daemon filters at a time, s",
+    {"serve.stride", "1", "Strain that the daemon filters at a time, s",
      INTEGER(serve_stride_s, 1, 256)},
     {"serve.timeout", "10", "How long the daemon waits for a detector that lags the others, s",
      NUMBER(serve_timeout_s, 0, 86400), .live = true},

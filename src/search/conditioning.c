@@ -36,8 +36,8 @@ chirp_status chirp_conditioning_create(const chirp_run *run, chirp_conditioning 
         return chirp_fail_memory(err, "conditioners");
     for (int d = 0; d < run->detector_count; d++) {
         CHIRP_TRY(make_conditioner(out, d, err));
-        out->lookahead_s =
-            CHIRP_MAX(out->lookahead_s, chirp_conditioner_lookahead_s(out->conditioners[d]));
+        out->lookahead =
+            CHIRP_MAX(out->lookahead, chirp_conditioner_lookahead(out->conditioners[d]));
     }
     return CHIRP_OK;
 }
@@ -53,18 +53,18 @@ void chirp_conditioning_free(chirp_conditioning *stage)
     free((void *)stage->conditioners);
 }
 
-chirp_status chirp_conditioning_run(chirp_conditioning *stage, int lane, chirp_segment span_s,
+chirp_status chirp_conditioning_run(chirp_conditioning *stage, int lane, chirp_segment span,
                                     chirp_conditioned *blocks, chirp_error *err)
 {
     if (!stage->conditioners[lane])
         CHIRP_TRY(make_conditioner(stage, lane, err));
-    return chirp_condition(stage->conditioners[lane], span_s.start, span_s.end,
-                           &blocks[lane % stage->run->detector_count], err);
+    return chirp_condition_span(stage->conditioners[lane], span,
+                                &blocks[lane % stage->run->detector_count], err);
 }
 
-void chirp_conditioning_log(chirp_conditioning *stage, int detector, chirp_segment span_s,
+void chirp_conditioning_log(chirp_conditioning *stage, int detector, chirp_segment span,
                             const chirp_conditioned *block)
 {
-    chirp_accounts_log(stage->run->detectors[detector], block, span_s.end * CHIRP_SECOND,
-                       stage->run->online, &stage->logs[detector]);
+    chirp_accounts_log(stage->run->detectors[detector], block, span.end, stage->run->online,
+                       &stage->logs[detector]);
 }

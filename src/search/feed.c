@@ -14,13 +14,22 @@ void chirp_feeder_free(chirp_feeder *feeder)
     chirp_segments_free(&feeder->scratch);
 }
 
+/* How far spans lie before the schedule. */
+static chirp_gps lag_of(const chirp_feeder *feeder)
+{
+    return feeder->run->online ? feeder->lookahead : 0;
+}
+
 static chirp_status list_data(chirp_feeder *feeder, chirp_error *err)
 {
     feeder->data.count = 0;
     for (int d = 0; d < feeder->run->detector_count; d++) {
         CHIRP_TRY(chirp_source_segments(feeder->run->options->source, d, &feeder->scratch, err));
-        for (size_t i = 0; i < feeder->scratch.count; i++)
-            CHIRP_TRY(chirp_segments_add(&feeder->data, feeder->scratch.items[i], err));
+        for (size_t i = 0; i < feeder->scratch.count; i++) {
+            const chirp_segment files = feeder->scratch.items[i];
+            CHIRP_TRY(chirp_segments_add(
+                &feeder->data, (chirp_segment){files.start, files.end + lag_of(feeder)}, err));
+        }
     }
     return CHIRP_OK;
 }
@@ -48,17 +57,20 @@ static int64_t ready_s(const chirp_feeder *feeder)
         const chirp_gps own = chirp_source_ready(feeder->run->options->source, d);
         ready = CHIRP_MIN(ready, own);
     }
-    return ready / CHIRP_SECOND - feeder->lookahead_s;
+    return ready / CHIRP_SECOND;
 }
 
-/* The strain that was waiting for more to land behind it, which now never will. */
+/* What has landed, though another detector's frames may be on their way. */
 static bool last_span(chirp_feeder *feeder, chirp_segment *span_s)
 {
-    if (!chirp_schedule_next(&feeder->schedule, &feeder->data, INT64_MAX, false, span_s))
+    const chirp_segments *data = &feeder->data;
+    if (data->count == 0)
         return false;
-    const chirp_gps landed = feeder->data.items[feeder->data.count - 1].end;
-    span_s->end = CHIRP_MIN(chirp_ceil_div(landed, CHIRP_SECOND), span_s->start + LAST_SPAN_S);
-    return true;
+    const int64_t landed_s = (data->items[data->count - 1].end - lag_of(feeder)) / CHIRP_SECOND;
+    if (!chirp_schedule_next(&feeder->schedule, data, INT64_MAX, true, span_s))
+        return false;
+    span_s->end = CHIRP_MIN(span_s->end, CHIRP_MIN(landed_s, span_s->start + LAST_SPAN_S));
+    return span_s->end > span_s->start;
 }
 
 static void log_pace(chirp_feeder *feeder, chirp_segment span_s)
@@ -95,9 +107,19 @@ static chirp_status next_followed(chirp_feeder *feeder, chirp_segment *span_s,
     return CHIRP_OK;
 }
 
-chirp_status chirp_feeder_next(chirp_feeder *feeder, chirp_segment *span_s, double *share,
+chirp_status chirp_feeder_next(chirp_feeder *feeder, chirp_segment *span, double *share,
                                chirp_feed_state *state, chirp_error *err)
 {
-    return feeder->run->online ? next_followed(feeder, span_s, state, err)
-                               : next_listed(feeder, span_s, share, state, err);
+    const int64_t position_s = feeder->schedule.position_s;
+    chirp_segment span_s = {0};
+    CHIRP_TRY(feeder->run->online ? next_followed(feeder, &span_s, state, err)
+                                  : next_listed(feeder, &span_s, share, state, err));
+    *span =
+        (chirp_segment){span_s.start * CHIRP_SECOND, span_s.end * CHIRP_SECOND - lag_of(feeder)};
+    /* Unless it follows on from the span before, it starts with the data. */
+    if (span_s.start == position_s)
+        span->start -= lag_of(feeder);
+    if (*state == CHIRP_FEED_READY && span->end <= span->start)
+        *state = CHIRP_FEED_NOT_YET;
+    return CHIRP_OK;
 }

@@ -9,7 +9,7 @@
 /* Set the first three, and leave the rest zero. */
 typedef struct {
     const chirp_run *run;
-    int64_t lookahead_s; /* strain that must have landed past a span's end */
+    chirp_gps lookahead; /* strain that must have landed past a span's end */
     chirp_schedule schedule;
 
     chirp_segments data;    /* the time for which any detector has files */
@@ -19,8 +19,9 @@ typedef struct {
 
 void chirp_feeder_free(chirp_feeder *feeder);
 
-/* Gives the next span, in seconds, and the share of a list of files that is done at its end. */
-chirp_status chirp_feeder_next(chirp_feeder *feeder, chirp_segment *span_s, double *share,
+/* Gives the next span, and the share of a list of files that is done at its end. When following,
+ * spans lie the look-ahead before the schedule's whole seconds, so each needs no later frame. */
+chirp_status chirp_feeder_next(chirp_feeder *feeder, chirp_segment *span, double *share,
                                chirp_feed_state *state, chirp_error *err);
 
 #endif

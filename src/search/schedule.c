@@ -53,8 +53,9 @@ bool chirp_schedule_next(chirp_schedule *schedule, const chirp_segments *data, i
         if (longer.end <= ready_s)
             *span_s = longer;
     }
-    if (live && schedule->position_s == 0)
-        span_s->start = time_s;
+    if (live)
+        span_s->start =
+            schedule->position_s ? CHIRP_MAX(span_s->start, schedule->position_s) : time_s;
     schedule->position_s = span_s->end;
     return true;
 }

@@ -18,7 +18,7 @@
 enum { OFFLINE_DEPTH = 4, ONLINE_DEPTH = 2 };
 
 typedef struct {
-    chirp_segment span_s;
+    chirp_segment span;
     double share_done;
     bool catching_up;
     chirp_conditioned blocks[CHIRP_MAX_DETECTORS];
@@ -43,9 +43,10 @@ static chirp_status feed(void *context, size_t slot, chirp_feed_state *state, ch
     *state = CHIRP_FEED_NOT_YET;
     if (chirp_observe_paused(l->run))
         return CHIRP_OK;
-    CHIRP_TRY(chirp_feeder_next(&l->feeder, &s->span_s, &s->share_done, state, err));
+    CHIRP_TRY(chirp_feeder_next(&l->feeder, &s->span, &s->share_done, state, err));
     s->catching_up = l->feeder.behind;
-    chirp_observe_feed(l->run, *state == CHIRP_FEED_READY ? s->span_s.end - s->span_s.start : 0);
+    const int64_t fed_s = chirp_ceil_div(s->span.end - s->span.start, CHIRP_SECOND);
+    chirp_observe_feed(l->run, *state == CHIRP_FEED_READY ? fed_s : 0);
     return CHIRP_OK;
 }
 
@@ -53,7 +54,7 @@ static chirp_status condition(void *context, size_t slot, int lane, chirp_error 
 {
     loop *l = context;
     step *s = &l->steps[slot];
-    return chirp_conditioning_run(&l->conditioning, lane, s->span_s, s->blocks, err);
+    return chirp_conditioning_run(&l->conditioning, lane, s->span, s->blocks, err);
 }
 
 static chirp_status filter_block(const chirp_run *run, const chirp_conditioned *conditioned,
@@ -88,7 +89,7 @@ static chirp_status join(void *context, size_t slot, int detector, chirp_error *
 {
     loop *l = context;
     const step *s = &l->steps[slot];
-    chirp_conditioning_log(&l->conditioning, detector, s->span_s, &s->blocks[detector]);
+    chirp_conditioning_log(&l->conditioning, detector, s->span, &s->blocks[detector]);
     chirp_drift_correct(&s->blocks[detector].drift, &s->singles[detector].triggers);
     return chirp_seam_join(l->seams[detector], &s->singles[detector], err);
 }
@@ -98,7 +99,7 @@ static chirp_status record(void *context, size_t slot, int lane, chirp_error *er
     (void)lane;
     loop *l = context;
     const step *s = &l->steps[slot];
-    const chirp_segment span = {s->span_s.start * CHIRP_SECOND, s->span_s.end * CHIRP_SECOND};
+    const chirp_segment span = s->span;
     CHIRP_TRY(chirp_results_add(l->results, span, s->blocks, s->singles, err));
     if (!l->run->online)
         chirp_log_progress(s->share_done);
@@ -129,9 +130,9 @@ static chirp_status create_parts(loop *l, chirp_error *err)
     CHIRP_TRY(create_steps(l, err));
     for (int d = 0; d < run->detector_count; d++)
         CHIRP_TRY(chirp_seam_create(chirp_bank_count(run->bank), options->engine.cluster_window_s,
-                                    &l->seams[d], err));
+                                    run->online, &l->seams[d], err));
     l->feeder.run = run;
-    l->feeder.lookahead_s = l->conditioning.lookahead_s;
+    l->feeder.lookahead = l->conditioning.lookahead;
     l->feeder.schedule.stride_s = run->stride_s;
     return chirp_results_create(run, &l->results, err);
 }

@@ -33,7 +33,9 @@ void ping_open(ping_stream *s, chirp_coinc_options options)
     *s = (ping_stream){.detector_count = options.detector_count};
     assert_ok(chirp_coinc_create(&options, &s->coinc, &err), err);
     for (int d = 0; d < s->detector_count; d++)
-        assert_ok(chirp_seam_create(options.template_count, 0.125, &s->seams[d], &err), err);
+        assert_ok(
+            chirp_seam_create(options.template_count, 0.125, options.online, &s->seams[d], &err),
+            err);
 }
 
 static void append_ping(chirp_triggers *to, const ping *p, int64_t epoch_s)
