@@ -467,7 +467,8 @@ static void a_followed_source_starts_with_12_s_and_needs_no_more_than_its_lookah
         chirp_source *source;
         chirp_conditioner *conditioner;
         chirp_error err;
-        assert_ok(chirp_source_open(&(chirp_source_options){true, 1}, inputs, 1, &source, &err),
+        assert_ok(chirp_source_open(&(chirp_source_options){.follow = true, .timeout_s = 1}, inputs,
+                                    1, &source, &err),
                   err);
         assert_ok(chirp_conditioner_create(&defaults, source, 0, &conditioner, &err), err);
         assert_int_equal(chirp_conditioner_lookahead(conditioner), CHIRP_SECOND / 2);

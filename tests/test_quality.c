@@ -132,7 +132,13 @@ static void hardware_injections_reach_the_candidate_even_through_a_replay(void *
     chirp_noise_fill(noise, TEST_GPS_S * RATE_HZ, CHIRP_COUNT(samples), samples);
     chirp_noise_free(noise);
     chirp_psd_free(&psd);
-    const chirp_frame frame = {"H1", "TEST", TEST_GPS_S, SECONDS, RATE_HZ, samples, injected};
+    const chirp_frame frame = {.detector = "H1",
+                               .kind = "TEST",
+                               .start_s = TEST_GPS_S,
+                               .duration_s = SECONDS,
+                               .sample_rate_hz = RATE_HZ,
+                               .samples = samples,
+                               .injected = injected};
     assert_ok(chirp_make_folders(frames.text, &err), err);
     assert_ok(chirp_frame_write(&frame, frames.text, &err), err);
     test_run_ok("replay", "--speed", "0", "--frame-length", "64", "-o", copy.text, frames.text);

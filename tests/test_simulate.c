@@ -151,7 +151,12 @@ static void replay_keeps_gaps(void **state)
     for (int i = 0; i < 4 * RATE_HZ; i++)
         whole[i] = i >= RATE_HZ && i < 2.5 * RATE_HZ ? NAN : 1e-21 * sin(i);
     for (int64_t start_s = START_S; start_s <= START_S + 5; start_s += 5)
-        assert_ok(chirp_frame_write(&(chirp_frame){"V1", "TEST", start_s, 4, RATE_HZ, whole, NULL},
+        assert_ok(chirp_frame_write(&(chirp_frame){.detector = "V1",
+                                                   .kind = "TEST",
+                                                   .start_s = start_s,
+                                                   .duration_s = 4,
+                                                   .sample_rate_hz = RATE_HZ,
+                                                   .samples = whole},
                                     folder.text, &err),
                   err);
     test_run_ok("replay", "--speed", "0", "-o", test_scratch("gaps").text, folder.text);

@@ -68,7 +68,7 @@ static void assert_not_opened(const char *input, bool follow, const char *text)
     chirp_source *source;
     chirp_error err;
     const chirp_status status =
-        chirp_source_open(&(chirp_source_options){follow, 1}, &input, 1, &source, &err);
+        chirp_source_open(&(chirp_source_options){.follow = follow}, &input, 1, &source, &err);
     assert_true(status == CHIRP_ERR_INPUT || status == CHIRP_ERR_CONFIG);
     assert_null(source);
     assert_contains(err.message, chirp_input_parse(input).path);
@@ -243,7 +243,7 @@ static chirp_source *follow(const char *hanford, const char *livingston, double 
     chirp_error err;
     assert_ok(chirp_make_folders(texts[0] + 3, &err), err);
     assert_ok(chirp_make_folders(texts[1] + 3, &err), err);
-    assert_ok(chirp_source_open(&(chirp_source_options){true, timeout_s},
+    assert_ok(chirp_source_open(&(chirp_source_options){.follow = true, .timeout_s = timeout_s},
                                 (const char *[]){texts[0], texts[1]}, 2, &source, &err),
               err);
     return source;

@@ -36,9 +36,23 @@ typedef enum {
 
 const char *chirp_skip_reason_text(chirp_skip_reason reason);
 
+/* Which of a file's channels are one detector's. Names may leave out the "H1:". */
+typedef struct {
+    char detector[3];
+    const char *strain; /* NULL for the one that is named as strain */
+    const char *state;  /* NULL for the usual state vector, if there is one; "none" for none */
+    uint32_t mask;      /* the state bits that must all be set; 0 for the usual ones */
+} chirp_channel_choice;
+
 typedef struct {
     bool follow;      /* watch the inputs, which are all IFO:DIR, for files that land later */
     double timeout_s; /* when following: how long a missing or half-written file is waited for */
+    /* Or NULL for all time. A listed file whose name or cache line puts it outside this range is
+     * taken at its word: it counts in chirp_source_segments, but is opened only if it is read. The
+     * range may be empty. It is used only while the source is being opened. */
+    const chirp_segment *range;
+    int choice_count;
+    chirp_channel_choice choices[CHIRP_MAX_DETECTORS]; /* their text must outlive the source */
 } chirp_source_options;
 
 typedef struct chirp_source chirp_source; /* threads may share it; one at a time may poll it */

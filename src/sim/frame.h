@@ -4,6 +4,7 @@
 
 #include "chirp/error.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { CHIRP_FRAME_MAX_S = 16384 };
@@ -16,6 +17,7 @@ typedef struct {
     double *samples; /* NaN where there is no valid strain */
     /* For each second, GWOSC's bits for the hardware injections that are there; or NULL. */
     unsigned *injected;
+    bool as_gwf, compressed;
 } chirp_frame;
 
 /* Writes FOLDER/H-H1_KIND-START-DURATION.hdf5, which appears whole or not at all. Refuses to
