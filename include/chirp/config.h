@@ -62,6 +62,7 @@ typedef struct {
     chirp_statistic statistic;
     double followup_far_hz;
     double trigger_threshold;
+    double search_from_s, search_to_s; /* GPS; 0 for none */
     int search_stride_s, serve_stride_s;
     double serve_timeout_s;
 
@@ -122,6 +123,11 @@ chirp_status chirp_config_simulation(const chirp_config *config, int sample_rate
 
 /* Every setting, explained, as a file that reads back the same. */
 void chirp_config_print(const chirp_config *config, FILE *to);
+
+/* A line KEY=VALUE for each key of these groups that results depend on, but for the names of files.
+ * With `online`, also leaves out those that a daemon may change as it runs. */
+void chirp_config_print_fixed(const chirp_config *config, const char *groups, bool online,
+                              FILE *to);
 
 /* The keys of some groups, such as "bank psd", or of all if `groups` is NULL, with their values. */
 void chirp_config_print_help(const chirp_config *config, const char *groups, FILE *to);

@@ -15,6 +15,11 @@
 extern "C" {
 #endif
 
+/* One of `count` shares of a search's chunks of time. All zeros is the whole search. */
+typedef struct {
+    int index, count;
+} chirp_shard;
+
 typedef struct {
     /* A list of files is searched to its end. Folders are followed until `stopping` says so, and
      * each candidate is then reported at once, without waiting for a better one. */
@@ -29,12 +34,20 @@ typedef struct {
     chirp_engine_options engine;
     int stride_s; /* strain filtered at a time; 0 to suit the bank */
 
+    /* For a list of files. Strain outside the range still gives spectra and templates' pasts. */
+    chirp_gps from, to; /* the range to search; 0 for no limit */
+    chirp_shard shard;
+    const char *const *inputs; /* recorded, for a merge to open the source again */
+    size_t input_count;
+
     double coinc_pad_s, coinc_cluster_window_s;
     chirp_statistic statistic;
     double followup_far_hz; /* a candidate is followed up if its rate may be under this */
 
     const char *folder;
-    const char *settings;     /* the text of config.cfg */
+    const char *settings; /* the text of config.cfg */
+    /* Lines of KEY=VALUE, which must be the same to resume a run or to merge shards; or NULL. */
+    const char *fixed_settings;
     double trigger_threshold; /* the least reweighted SNR written */
     double setup_s;           /* time already spent on this run, to count in its wall time */
 

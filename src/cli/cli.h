@@ -23,6 +23,11 @@ typedef struct {
     {"start", "GPS", "time of the first simulated sample, in whole seconds (1400000000)"},         \
     {"seed", "N", "seed of the noise (1)"},                                                        \
     {"glitch-rate", "HZ", "glitches in each detector, per second (0; real ones have about 0.02)"}
+
+/* The same for the time to search. */
+#define CLI_RANGE_OPTIONS                                                                          \
+    {"from", "TIME", "search only from this time on: GPS, or UTC as in \"2017-08-17 12:41\""},     \
+    {"to", "TIME", "search only up to this time"}
 /* clang-format on */
 
 enum { CLI_MAX_OPTIONS = 24, CLI_MAX_REPEATS = 64 };

@@ -96,13 +96,18 @@ static chirp_status refuse_option(const cli_command *command, const option_list 
 /* The command line is read three times, so that -s overrides -c wherever they stand. */
 typedef enum { READ_OPTIONS, READ_FILES, READ_SETTINGS } pass;
 
-static chirp_status take_noise_option(const char *name, chirp_config *config, chirp_error *err)
+static chirp_status take_alias(const char *name, chirp_config *config, chirp_error *err)
 {
     static const struct {
         const char *option, *key;
-    } aliases[] = {{"simulate", "simulate.duration"},   {"duration", "simulate.duration"},
-                   {"detectors", "simulate.detectors"}, {"start", "simulate.start"},
-                   {"seed", "simulate.seed"},           {"glitch-rate", "simulate.glitch_rate"}};
+    } aliases[] = {{"simulate", "simulate.duration"},
+                   {"duration", "simulate.duration"},
+                   {"detectors", "simulate.detectors"},
+                   {"start", "simulate.start"},
+                   {"seed", "simulate.seed"},
+                   {"glitch-rate", "simulate.glitch_rate"},
+                   {"from", "search.from"},
+                   {"to", "search.to"}};
     for (size_t i = 0; i < CHIRP_COUNT(aliases); i++)
         if (strcmp(aliases[i].option, name) == 0 &&
             chirp_config_set(config, aliases[i].key, optarg, err) != CHIRP_OK)
@@ -125,8 +130,7 @@ static chirp_status take_setting(pass now, int option, cli_args *args, chirp_err
         return chirp_config_set(config, "filter.device", optarg, err);
     default:
         return option >= OPTION_OWN && args->command->simulates
-                   ? take_noise_option(args->command->options[option - OPTION_OWN].name, config,
-                                       err)
+                   ? take_alias(args->command->options[option - OPTION_OWN].name, config, err)
                    : CHIRP_OK;
     }
 }

@@ -62,7 +62,7 @@ typedef struct {
     chirp_quality qualities[CHIRP_MAX_DETECTORS];
     chirp_injections injections;
     chirp_bank *bank;
-    char *settings;
+    char *settings, *fixed_settings;
 } inputs;
 
 /* The settings, after a comment that names the strain. */
@@ -82,6 +82,18 @@ static chirp_status describe(const cli_args *args, char **text, chirp_error *err
     }
     fputc('\n', to);
     chirp_config_print(&args->config, to);
+    return fclose(to) == 0 ? CHIRP_OK : chirp_fail_memory(err, "the settings");
+}
+
+static chirp_status describe_fixed(const cli_args *args, bool follow, char **text, chirp_error *err)
+{
+    size_t size;
+    FILE *to = open_memstream(text, &size);
+    if (!to)
+        return chirp_fail_memory(err, "the settings");
+    chirp_config_print_fixed(&args->config, args->command->groups, follow, to);
+    if (!follow)
+        chirp_config_print_fixed(&args->config, "simulate", false, to);
     return fclose(to) == 0 ? CHIRP_OK : chirp_fail_memory(err, "the settings");
 }
 
@@ -137,12 +149,14 @@ static chirp_status load(const cli_args *args, bool follow, inputs *in, chirp_er
         CHIRP_TRY(check_injections(in, config->injections_file, err));
     if (config->bank_file)
         CHIRP_TRY(chirp_bank_load(config->bank_file, &override, &in->bank, err));
+    CHIRP_TRY(describe_fixed(args, follow, &in->fixed_settings, err));
     return describe(args, &in->settings, err);
 }
 
 static void unload(inputs *in)
 {
     free(in->settings);
+    free(in->fixed_settings);
     chirp_bank_free(in->bank);
     chirp_injections_free(&in->injections);
     for (int d = 0; d < CHIRP_MAX_DETECTORS; d++) {
@@ -174,6 +188,7 @@ static chirp_status search(const cli_args *args, const inputs *in, double setup_
         .followup_far_hz = config->followup_far_hz,
         .folder = args->output,
         .settings = in->settings,
+        .fixed_settings = in->fixed_settings,
         .trigger_threshold = config->trigger_threshold,
         .setup_s = setup_s,
         .stopping = stopping,

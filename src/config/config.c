@@ -124,6 +124,8 @@ static chirp_status set_field(chirp_config *config, const chirp_key *key, const 
         return CHIRP_OK;
     case CHIRP_KEY_SEED:
         return chirp_value_integer(text, 0, INT64_MAX, field, err);
+    case CHIRP_KEY_TIME:
+        return chirp_value_time(text, field, err);
     case CHIRP_KEY_CHOICE:
         return set_choice(key, text, field, err);
     case CHIRP_KEY_TEXT:
@@ -239,6 +241,10 @@ chirp_status chirp_config_check(const chirp_config *config, chirp_error *err)
                           "filter.chisq_bins must be 2 or more, or 0 for no test, not 1");
     if (config->model == CHIRP_MODEL_TAYLORT3 && config->order == CHIRP_ORDER_35PN)
         return chirp_fail(err, CHIRP_ERR_CONFIG, "waveform.order must be 2 for taylort3, not 3.5");
+    if (config->search_to_s > 0 && config->search_to_s <= config->search_from_s)
+        return chirp_fail(err, CHIRP_ERR_CONFIG,
+                          "search.to (GPS %.15g) must be after search.from (GPS %.15g)",
+                          config->search_to_s, config->search_from_s);
     if (!config->device)
         return chirp_fail(err, CHIRP_ERR_CONFIG,
                           "filter.device must be auto, cpu or a list of GPUs");

@@ -11,6 +11,7 @@
 #define NUMBER(field, low, high) FIELD(CHIRP_KEY_NUMBER, double, field), .min = (low), .max = (high)
 #define INTEGER(field, low, high) FIELD(CHIRP_KEY_INTEGER, int, field), .min = (low), .max = (high)
 #define SEED(field) FIELD(CHIRP_KEY_SEED, uint64_t, field)
+#define TIME(field) FIELD(CHIRP_KEY_TIME, double, field)
 #define CHOICE(c_type, field, list) FIELD(CHIRP_KEY_CHOICE, c_type, field), .choices = (list)
 #define TEXT(field) FIELD(CHIRP_KEY_TEXT, const char *, field)
 #define PATH(field) FIELD(CHIRP_KEY_PATH, const char *, field)
@@ -132,6 +133,9 @@ const chirp_key chirp_keys[] = {
      "Candidates whose false-alarm rate may be under this are followed up, Hz; 0 for none",
      NUMBER(followup_far_hz, 0, CHIRP_REPORTED_FAR_HZ), .live = true},
 
+    {"search.from", "", "Search only from this time on: GPS seconds, or UTC as in 2017-08-17 12:41",
+     TIME(search_from_s)},
+    {"search.to", "", "Search only up to this time", TIME(search_to_s)},
     {"search.stride", "0", "Strain that a search filters at a time, s; 0 to suit the bank",
      INTEGER(search_stride_s, 0, 65536)},
 

@@ -11,6 +11,7 @@ typedef enum {
     CHIRP_KEY_NUMBER,        /* double */
     CHIRP_KEY_INTEGER,       /* int */
     CHIRP_KEY_SEED,          /* uint64_t */
+    CHIRP_KEY_TIME,          /* double, GPS seconds; 0 for none */
     CHIRP_KEY_CHOICE,        /* int, or an enum */
     CHIRP_KEY_TEXT,          /* const char * */
     CHIRP_KEY_PATH,          /* const char * */

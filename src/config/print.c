@@ -91,6 +91,12 @@ static void print_value(const chirp_config *config, const chirp_key *key, FILE *
     case CHIRP_KEY_NUMBER:
         print_number(*(const double *)field, to);
         break;
+    case CHIRP_KEY_TIME:
+        if (*(const double *)field > 0)
+            print_number(*(const double *)field, to);
+        else
+            print_quoted(NULL, to);
+        break;
     case CHIRP_KEY_INTEGER:
         fprintf(to, "%d", *(const int *)field);
         break;
@@ -139,6 +145,18 @@ void chirp_config_print(const chirp_config *config, FILE *to)
         print_setting(config, key, to);
         if (!same_group(key, key + 1))
             fputs("};\n", to);
+    }
+}
+
+void chirp_config_print_fixed(const chirp_config *config, const char *groups, bool online, FILE *to)
+{
+    for (const chirp_key *key = chirp_keys; key->name; key++) {
+        if (!in_groups(key, groups) || (online && key->live) || key->type == CHIRP_KEY_PATH ||
+            key->type == CHIRP_KEY_DETECTOR_PATHS || key->offset == offsetof(chirp_config, device))
+            continue;
+        fprintf(to, "%s=", key->name);
+        print_value(config, key, to);
+        fputc('\n', to);
     }
 }
 

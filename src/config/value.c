@@ -1,6 +1,7 @@
 #include "config/value.h"
 
 #include "core/hd.h"
+#include "core/utc.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -52,6 +53,19 @@ chirp_status chirp_value_integer(const char *text, int64_t min, int64_t max, int
                           "must be a whole number from %" PRId64 " to %" PRId64 ", not '%s'", min,
                           max, text);
     *out = value;
+    return CHIRP_OK;
+}
+
+chirp_status chirp_value_time(const char *text, double *gps_s, chirp_error *err)
+{
+    double value = 0;
+    if ((*text && !read_number(text, &value) && !chirp_utc_read(text, &value)) || value < 0 ||
+        value > CHIRP_GPS_MAX_S)
+        return chirp_fail(err, CHIRP_ERR_CONFIG,
+                          "must be GPS seconds, or a date since 1980 such as 2017-08-17 12:41:04 "
+                          "or 17 Aug 2017, not '%s'",
+                          text);
+    *gps_s = value;
     return CHIRP_OK;
 }
 

@@ -13,6 +13,9 @@ chirp_status chirp_value_number(const char *text, double min, double max, double
 chirp_status chirp_value_integer(const char *text, int64_t min, int64_t max, int64_t *out,
                                  chirp_error *err);
 
+/* GPS seconds, or a date in UTC. No text gives 0. */
+chirp_status chirp_value_time(const char *text, double *gps_s, chirp_error *err);
+
 typedef struct {
     char text[32];
 } chirp_number_text;

@@ -93,7 +93,9 @@ chirp_status chirp_run_prepare(const chirp_search_options *options, chirp_run *r
                        .bank = options->bank};
     for (int d = 0; d < run->detector_count; d++)
         run->detectors[d] = chirp_source_detector_name(options->source, d);
-    CHIRP_TRY(chirp_folder_open(options->folder, &run->folder, err));
+    CHIRP_TRY(chirp_folder_open(options->folder,
+                                run->online ? CHIRP_OUTPUT_CHECKPOINT : CHIRP_OUTPUT_RECORD,
+                                &run->folder, err));
     if (!run->bank)
         CHIRP_TRY(place_bank(run, err));
     if (!run->bank)

@@ -1,6 +1,7 @@
 /* Where the detectors are, and how they respond to a wave from a point in the sky. */
 #include "chirp/sim.h"
 #include "core/hd.h"
+#include "core/utc.h"
 #include "waveform/constants.h"
 
 #include <math.h>
@@ -57,24 +58,11 @@ chirp_status chirp_detector_require(const char *name, const chirp_detector **out
     return CHIRP_OK;
 }
 
-/* GPS minus UTC. The table holds the GPS second of each leap, from 1981 to the end of 2016. */
-static int leap_seconds(double gps_s)
-{
-    static const double leaps[] = {46828800,   78364801,   109900802, 173059203, 252028804,
-                                   315187205,  346723206,  393984007, 425520008, 457056009,
-                                   504489610,  551750411,  599184012, 820108813, 914803214,
-                                   1025136015, 1119744016, 1167264017};
-    int count = 0;
-    for (size_t i = 0; i < CHIRP_COUNT(leaps); i++)
-        count += gps_s >= leaps[i];
-    return count;
-}
-
 /* The IAU 1982 expression (Aoki et al. 1982), in seconds of sidereal time. */
 double chirp_sidereal_time_rad(double gps_s)
 {
     const double day_s = 86400, gps_origin_to_j2000_s = 7300.5 * day_s;
-    const double utc_s = gps_s - leap_seconds(gps_s) - gps_origin_to_j2000_s;
+    const double utc_s = gps_s - chirp_leap_seconds(gps_s) - gps_origin_to_j2000_s;
     const double centuries = utc_s / (36525 * day_s);
     const double sidereal_s =
         67310.54841 + fmod(utc_s, day_s) +

@@ -17,6 +17,9 @@ static const char *const names[CHIRP_OUTPUTS] = {
     [CHIRP_OUTPUT_BANK] = "bank.h5",
     [CHIRP_OUTPUT_SUMMARY] = "summary.json",
     [CHIRP_OUTPUT_SETTINGS] = "config.cfg",
+    [CHIRP_OUTPUT_CHUNKS] = "chunks",
+    [CHIRP_OUTPUT_RECORD] = "search.json",
+    [CHIRP_OUTPUT_CHECKPOINT] = "checkpoint.h5",
 };
 
 const char *chirp_output_name(chirp_output output)
@@ -30,7 +33,14 @@ struct chirp_folder {
     bool is_new;
 };
 
-static chirp_status hold(chirp_folder *folder, const char *path, chirp_error *err)
+bool chirp_folder_has(const chirp_folder *folder, chirp_output output)
+{
+    struct stat info;
+    return lstat(folder->outputs[output].text, &info) == 0;
+}
+
+static chirp_status hold(chirp_folder *folder, const char *path, chirp_output marker,
+                         chirp_error *err)
 {
     CHIRP_TRY(chirp_path_format(&folder->path, err, "%s", path));
     for (int i = 0; i < CHIRP_OUTPUTS; i++)
@@ -44,9 +54,10 @@ static chirp_status hold(chirp_folder *folder, const char *path, chirp_error *er
     /* Where folders cannot be locked, creating the candidates file still admits only one run. */
     if (flock(folder->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return chirp_fail(err, CHIRP_ERR_CONFIG, "%s: another run is writing to this folder", path);
-    struct stat info;
+    if (chirp_folder_has(folder, marker))
+        return CHIRP_OK;
     for (int i = 0; i < CHIRP_OUTPUTS; i++)
-        if (lstat(folder->outputs[i].text, &info) == 0)
+        if (chirp_folder_has(folder, i))
             return chirp_fail(err, CHIRP_ERR_CONFIG,
                               "%s already exists, and results are never overwritten: give -o "
                               "another folder",
@@ -54,13 +65,14 @@ static chirp_status hold(chirp_folder *folder, const char *path, chirp_error *er
     return CHIRP_OK;
 }
 
-chirp_status chirp_folder_open(const char *path, chirp_folder **out, chirp_error *err)
+chirp_status chirp_folder_open(const char *path, chirp_output marker, chirp_folder **out,
+                               chirp_error *err)
 {
     *out = calloc(1, sizeof **out);
     if (!*out)
         return chirp_fail_memory(err, "the output folder");
     (*out)->descriptor = -1;
-    const chirp_status status = hold(*out, path, err);
+    const chirp_status status = hold(*out, path, marker, err);
     if (status != CHIRP_OK) {
         (*out)->is_new = false; /* another run may be the one that made it */
         chirp_folder_close(*out);

@@ -16,6 +16,9 @@ typedef enum {
     CHIRP_OUTPUT_BANK,
     CHIRP_OUTPUT_SUMMARY,
     CHIRP_OUTPUT_SETTINGS,
+    CHIRP_OUTPUT_CHUNKS,     /* a folder */
+    CHIRP_OUTPUT_RECORD,     /* lets a search resume */
+    CHIRP_OUTPUT_CHECKPOINT, /* lets a daemon resume */
     CHIRP_OUTPUTS
 } chirp_output;
 
@@ -23,10 +26,12 @@ const char *chirp_output_name(chirp_output output);
 
 typedef struct chirp_folder chirp_folder;
 
-/* Makes the folder if need be, and holds it until it is closed. Refuses one that holds any output
- * or that another run holds. On failure *out is NULL. */
-chirp_status chirp_folder_open(const char *path, chirp_folder **out, chirp_error *err);
+/* Makes the folder if need be, and holds it until it is closed. Refuses one that another run holds,
+ * or that has outputs but not `marker`, with which a run resumes. On failure *out is NULL. */
+chirp_status chirp_folder_open(const char *path, chirp_output marker, chirp_folder **out,
+                               chirp_error *err);
 
+bool chirp_folder_has(const chirp_folder *folder, chirp_output output);
 const char *chirp_folder_path(const chirp_folder *folder, chirp_output output);
 
 /* Takes back the outputs of a run that wrote no triggers. */
