@@ -21,6 +21,12 @@ typedef struct {
     bool is_limit; /* nothing in the background is as loud */
 } chirp_far;
 
+/* A limit, or a rate that is unknown, may be under any other. */
+static inline bool chirp_far_may_be_under(chirp_far far, double far_hz)
+{
+    return far.hz < far_hz || far.is_limit;
+}
+
 /* An event is a candidate if its rate is under this, a limit, or unknown. */
 #define CHIRP_REPORTED_FAR_HZ 0.01
 
@@ -43,6 +49,7 @@ typedef struct {
     /* From the follow-up, for each of the search's detectors; zeros where there is none. */
     chirp_candidate_trigger exact[CHIRP_MAX_DETECTORS];
     char series_file[40]; /* its name in followup/ */
+    char coinc_file[40];  /* its name in coinc/, if it is significant */
 
     /* Only for a search that follows folders; otherwise zeros. */
     char event_id[24];

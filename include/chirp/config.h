@@ -60,7 +60,7 @@ typedef struct {
 
     double coinc_cluster_window_s, coinc_pad_s;
     chirp_statistic statistic;
-    double followup_far_hz;
+    double followup_far_hz, coinc_far_hz;
     double trigger_threshold;
     double search_from_s, search_to_s; /* GPS; 0 for none */
     int search_stride_s, serve_stride_s;

@@ -43,6 +43,7 @@ typedef struct {
     double coinc_pad_s, coinc_cluster_window_s;
     chirp_statistic statistic;
     double followup_far_hz; /* a candidate is followed up if its rate may be under this */
+    double coinc_far_hz;    /* and then gets a coinc.xml if it may be under this too */
 
     const char *folder;
     const char *settings; /* the text of config.cfg */

@@ -186,6 +186,7 @@ static chirp_status search(const cli_args *args, const inputs *in, double setup_
         .coinc_cluster_window_s = config->coinc_cluster_window_s,
         .statistic = config->statistic,
         .followup_far_hz = config->followup_far_hz,
+        .coinc_far_hz = config->coinc_far_hz,
         .folder = args->output,
         .settings = in->settings,
         .fixed_settings = in->fixed_settings,

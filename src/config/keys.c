@@ -132,6 +132,9 @@ const chirp_key chirp_keys[] = {
     {"output.followup_far", "0.01",
      "Candidates whose false-alarm rate may be under this are followed up, Hz; 0 for none",
      NUMBER(followup_far_hz, 0, CHIRP_REPORTED_FAR_HZ), .live = true},
+    {"output.coinc_far", "0.0003",
+     "Of those, the ones whose rate may be under this get a coinc.xml, Hz; 0 for none",
+     NUMBER(coinc_far_hz, 0, CHIRP_REPORTED_FAR_HZ), .live = true},
 
     {"search.from", "", "Search only from this time on: GPS seconds, or UTC as in 2017-08-17 12:41",
      TIME(search_from_s)},

@@ -1,25 +1,36 @@
 #include "search/followup.h"
 
+#include "coinc/singles.h"
 #include "core/hd.h"
 #include "search/announce.h"
 #include "search/conditioning.h"
 #include "search/schedule.h"
+#include "search/surroundings.h"
+#include "sink/gracedb.h"
 
 #include <omp.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define SERIES_REACH (CHIRP_SECOND / 8) /* either side of the candidate */
+enum { BATCH = 256 };                   /* candidates whose series are held at a time */
+
+typedef struct {
+    chirp_candidate *candidate;
+    chirp_series series;
+} subject;
 
 /* One thread's work: one detector, for some of the candidates. */
 typedef struct {
     const chirp_run *run;
     int detector;
-    chirp_followup *items;
+    subject *items;
     size_t count;
 
     /* Each holds the items' templates. Chi-squared is too slow to take at every sample. */
     chirp_engine *for_snr, *for_chisq;
+    chirp_singles series; /* a trigger at every sample */
     chirp_triggers peak;
     chirp_conditioner *conditioner;
     chirp_conditioned block;
@@ -73,11 +84,45 @@ static const chirp_trigger *loudest_allowed(const lane *l, const chirp_candidate
     return loudest;
 }
 
+static chirp_status copy_series(const chirp_singles *series, chirp_detector_series *out,
+                                chirp_error *err)
+{
+    const chirp_triggers *samples = &series->triggers;
+    const double start_s = chirp_gps_seconds(chirp_singles_time(series, samples->items));
+    const double step_s = series->sample_ns / CHIRP_SECOND;
+    CHIRP_TRY(chirp_curve_create(start_s, step_s, samples->count, &out->snr, err));
+    CHIRP_TRY(chirp_curve_create(start_s, step_s, samples->count, &out->phase, err));
+    for (size_t i = 0; i < samples->count; i++) {
+        out->snr.values[i] = samples->items[i].snr;
+        out->phase.values[i] = samples->items[i].phase_rad;
+    }
+    return CHIRP_OK;
+}
+
+/* Takes the lane's series and its peak. */
+static chirp_status record(lane *l, subject *item, const chirp_conditioned *strain,
+                           chirp_error *err)
+{
+    const char *name = l->run->detectors[l->detector];
+    const chirp_trigger *peak = l->peak.items;
+    const double steady_sigmasq = peak->sigmasq;
+    chirp_drift_correct(&strain->drift, &l->peak);
+    item->candidate->exact[l->detector] =
+        chirp_announce_trigger(name, chirp_singles_time(&l->series, peak), peak);
+
+    chirp_detector_series *out = &item->series.detectors[l->detector];
+    snprintf(out->name, sizeof out->name, "%s", name);
+    out->chisq_bins = peak->chisq_bins;
+    CHIRP_TRY(copy_series(&l->series, out, err));
+    return chirp_surroundings(&l->run->options->engine, strain, &item->candidate->tmpl,
+                              peak->sample, steady_sigmasq / peak->sigmasq, out, err);
+}
+
 static chirp_status measure(lane *l, size_t index, const chirp_conditioned *strain,
                             chirp_error *err)
 {
-    chirp_candidate *candidate = l->items[index].candidate;
-    chirp_singles *series = &l->items[index].series[l->detector];
+    const chirp_candidate *candidate = l->items[index].candidate;
+    chirp_singles *series = &l->series;
     const chirp_segment near = {candidate->time - SERIES_REACH, candidate->time + SERIES_REACH};
     const chirp_segment answered = {near.start, near.end + CHIRP_LOOK_BACK};
     if (chirp_segments_length(&strain->analysed, answered) == 0)
@@ -87,7 +132,8 @@ static chirp_status measure(lane *l, size_t index, const chirp_conditioned *stra
     chirp_block block = strain->block;
     block.first = chirp_gps_to_sample(CHIRP_MAX(near.start - epoch, 0), rate_hz);
     block.end = CHIRP_MIN((size_t)chirp_gps_to_sample(near.end - epoch, rate_hz), block.length);
-    *series = (chirp_singles){.epoch = epoch, .sample_ns = (double)CHIRP_SECOND / rate_hz};
+    series->epoch = epoch;
+    series->sample_ns = (double)CHIRP_SECOND / rate_hz;
     CHIRP_TRY(chirp_engine_series(l->for_snr, &block, index, 1, &series->triggers, err));
 
     const chirp_trigger *peak = loudest_allowed(l, candidate, series);
@@ -96,10 +142,7 @@ static chirp_status measure(lane *l, size_t index, const chirp_conditioned *stra
     block.first = peak->sample;
     block.end = block.first + 1;
     CHIRP_TRY(chirp_engine_series(l->for_chisq, &block, index, 1, &l->peak, err));
-    chirp_drift_correct(&strain->drift, &l->peak);
-    candidate->exact[l->detector] = chirp_announce_trigger(
-        l->run->detectors[l->detector], chirp_singles_time(series, peak), l->peak.items);
-    return CHIRP_OK;
+    return record(l, &l->items[index], strain, err);
 }
 
 static chirp_status measure_on(lane *l, const chirp_conditioned *block, chirp_error *err)
@@ -136,19 +179,20 @@ static chirp_status run_lane(lane l, const chirp_conditioned *blocks, chirp_erro
         status = blocks ? measure_on(&l, &blocks[l.detector], err) : condition_and_measure(&l, err);
     chirp_engine_free(l.for_snr);
     chirp_engine_free(l.for_chisq);
+    chirp_triggers_free(&l.series.triggers);
     chirp_triggers_free(&l.peak);
     chirp_conditioner_free(l.conditioner);
     chirp_conditioned_free(&l.block);
     return status;
 }
 
-chirp_status chirp_follow_up(const chirp_run *run, const chirp_conditioned *blocks,
-                             chirp_followup *items, size_t count, chirp_error *err)
+static chirp_status measure_all(const chirp_run *run, const chirp_conditioned *blocks,
+                                subject *items, size_t count, chirp_error *err)
 {
     const size_t most_teams = chirp_conditioning_teams(run), teams = CHIRP_MIN(count, most_teams);
     const size_t detectors = run->detector_count;
     chirp_status status = CHIRP_OK;
-#pragma omp parallel for schedule(dynamic) if (count > 0)
+#pragma omp parallel for schedule(dynamic)
     for (size_t i = 0; i < teams * detectors; i++) {
         const size_t first = i / detectors * count / teams,
                      end = (i / detectors + 1) * count / teams;
@@ -163,5 +207,50 @@ chirp_status chirp_follow_up(const chirp_run *run, const chirp_conditioned *bloc
             status = chirp_fail(err, outcome, "cannot follow up a candidate: %s", own.message);
         }
     }
+    return status;
+}
+
+static chirp_status save_all(const chirp_run *run, const subject *items, size_t count,
+                             chirp_error *err)
+{
+    const char *folder = chirp_folder_path(run->folder, CHIRP_OUTPUT_FOLLOWUP);
+    for (size_t i = 0; i < count; i++) {
+        CHIRP_TRY(chirp_series_write(folder, items[i].candidate, &items[i].series, err));
+        CHIRP_TRY(chirp_gracedb_write(run->options->folder, items[i].candidate, &items[i].series,
+                                      run->options->coinc_far_hz, err));
+    }
+    return CHIRP_OK;
+}
+
+static chirp_status follow_batch(const chirp_run *run, const chirp_conditioned *blocks,
+                                 subject *items, size_t count, chirp_error *err)
+{
+    chirp_status status = measure_all(run, blocks, items, count, err);
+    if (status == CHIRP_OK)
+        status = save_all(run, items, count, err);
+    for (size_t i = 0; i < count; i++)
+        chirp_series_free(&items[i].series);
+    return status;
+}
+
+chirp_status chirp_follow_up(const chirp_run *run, const chirp_conditioned *blocks,
+                             chirp_candidate *candidates, size_t count, chirp_error *err)
+{
+    const double far_hz = run->options->followup_far_hz;
+    if (count == 0 || far_hz == 0)
+        return CHIRP_OK;
+    subject *items = calloc(CHIRP_MIN(count, BATCH), sizeof *items);
+    if (!items)
+        return chirp_fail_memory(err, "follow-up");
+    chirp_status status = CHIRP_OK;
+    for (size_t i = 0; i < count && status == CHIRP_OK;) {
+        size_t chosen = 0;
+        for (; i < count && chosen < BATCH; i++)
+            if (chirp_far_may_be_under(candidates[i].far, far_hz))
+                items[chosen++].candidate = &candidates[i];
+        if (chosen > 0 && (run->online || !chirp_run_stopping(run)))
+            status = follow_batch(run, blocks, items, chosen, err);
+    }
+    free(items);
     return status;
 }

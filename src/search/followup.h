@@ -2,18 +2,12 @@
 #ifndef CHIRP_SEARCH_FOLLOWUP_H
 #define CHIRP_SEARCH_FOLLOWUP_H
 
-#include "coinc/singles.h"
 #include "search/run.h"
 
-typedef struct {
-    chirp_candidate *candidate;
-    chirp_singles series[CHIRP_MAX_DETECTORS]; /* empty for a detector with no data */
-} chirp_followup;
-
-/* Start each from all zeros but its candidate, and give them in time order. Fills their series and
- * their candidates' `exact`. `blocks` holds each detector's strain around them all, or is NULL to
- * condition it again. The caller frees the series, even on failure. */
+/* Follows up those of the candidates, which are in time order, whose rates the run's options
+ * choose. Writes their files in followup/ and coinc/, and fills in `exact` and the files' names.
+ * `blocks` holds each detector's strain around them all, or is NULL to condition it again. */
 chirp_status chirp_follow_up(const chirp_run *run, const chirp_conditioned *blocks,
-                             chirp_followup *items, size_t count, chirp_error *err);
+                             chirp_candidate *candidates, size_t count, chirp_error *err);
 
 #endif

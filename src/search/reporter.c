@@ -5,7 +5,6 @@
 #include "search/announce.h"
 #include "search/followup.h"
 #include "sink/candidates.h"
-#include "sink/series.h"
 #include "sink/spool.h"
 
 #include <stdlib.h>
@@ -93,44 +92,6 @@ static chirp_status publish(chirp_reporter *reporter, chirp_candidate *c, chirp_
     return CHIRP_OK;
 }
 
-/* A limit, or a rate that is unknown, may be under any other. */
-static bool may_be_under(chirp_far far, double far_hz)
-{
-    return far.hz < far_hz || far.is_limit;
-}
-
-static chirp_status save_series(const chirp_run *run, const chirp_followup *items, size_t count,
-                                chirp_error *err)
-{
-    const char *folder = chirp_folder_path(run->folder, CHIRP_OUTPUT_FOLLOWUP);
-    for (size_t i = 0; i < count; i++)
-        CHIRP_TRY(chirp_series_write(folder, items[i].candidate, items[i].series, err));
-    return CHIRP_OK;
-}
-
-static chirp_status follow_up(const chirp_run *run, const chirp_conditioned *blocks,
-                              chirp_candidate *candidates, size_t count, chirp_error *err)
-{
-    const double far_hz = run->options->followup_far_hz;
-    if (count == 0 || far_hz == 0 || (!run->online && chirp_run_stopping(run)))
-        return CHIRP_OK;
-    chirp_followup *items = calloc(count, sizeof *items);
-    if (!items)
-        return chirp_fail_memory(err, "follow-up");
-    size_t chosen = 0;
-    for (size_t i = 0; i < count; i++)
-        if (may_be_under(candidates[i].far, far_hz))
-            items[chosen++].candidate = &candidates[i];
-    chirp_status status = chirp_follow_up(run, blocks, items, chosen, err);
-    if (status == CHIRP_OK)
-        status = save_series(run, items, chosen, err);
-    for (size_t i = 0; i < chosen; i++)
-        for (int d = 0; d < run->detector_count; d++)
-            chirp_triggers_free(&items[i].series[d].triggers);
-    free(items);
-    return status;
-}
-
 /* A follow-up that fails costs no candidate: it fails the run once they are written. */
 static chirp_status report_events(chirp_reporter *reporter, const chirp_conditioned *blocks,
                                   chirp_error *err)
@@ -141,7 +102,7 @@ static chirp_status report_events(chirp_reporter *reporter, const chirp_conditio
     for (size_t i = 0; i < event_count; i++) {
         const chirp_event *event = &reporter->events.items[i];
         const chirp_far far = chirp_coinc_far(reporter->coinc, event);
-        if (!may_be_under(far, CHIRP_REPORTED_FAR_HZ))
+        if (!chirp_far_may_be_under(far, CHIRP_REPORTED_FAR_HZ))
             continue;
         CHIRP_TRY(chirp_reserve(&reporter->candidates, &reporter->capacity, count + 1,
                                 sizeof(chirp_candidate), err));
@@ -149,8 +110,8 @@ static chirp_status report_events(chirp_reporter *reporter, const chirp_conditio
         reporter->candidates[count++] = reporter->latest;
     }
     if (reporter->followup_status == CHIRP_OK)
-        reporter->followup_status = follow_up(reporter->run, blocks, reporter->candidates, count,
-                                              &reporter->followup_error);
+        reporter->followup_status = chirp_follow_up(reporter->run, blocks, reporter->candidates,
+                                                    count, &reporter->followup_error);
     for (size_t i = 0; i < count; i++)
         CHIRP_TRY(publish(reporter, &reporter->candidates[i], err));
     return CHIRP_OK;

@@ -64,7 +64,8 @@ static json_t *followup_json(const chirp_candidate *c)
 {
     if (!c->series_file[0])
         return json_null();
-    return json_pack("{ss so}", "file", c->series_file, "detectors",
+    return json_pack("{ss ss? so}", "file", c->series_file, "coinc_xml",
+                     c->coinc_file[0] ? c->coinc_file : NULL, "detectors",
                      triggers_json(c->exact, CHIRP_MAX_DETECTORS));
 }
 

@@ -1,5 +1,6 @@
 #include "sink/series.h"
 
+#include "core/hd.h"
 #include "h5/h5.h"
 #include "sink/folder.h"
 
@@ -8,48 +9,96 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void write_dataset(chirp_h5 *file, const char *detector, const char *name,
-                          const chirp_singles *series, const float *values)
+enum { MAX_VALUES = 1 << 22 };
+
+typedef struct {
+    char text[32];
+} dataset_path;
+
+static dataset_path path_of(const chirp_detector_series *detector, const char *name)
 {
-    const double start_s = chirp_gps_seconds(chirp_singles_time(series, series->triggers.items));
-    const double step_s = series->sample_ns / CHIRP_SECOND;
-    char path[16];
-    snprintf(path, sizeof path, "%s/%s", detector, name);
-    chirp_h5_write(file, path, CHIRP_H5_F32, values, series->triggers.count);
-    chirp_h5_write_attribute(file, path, "x0", CHIRP_H5_F64, &start_s);
-    chirp_h5_write_attribute(file, path, "dx", CHIRP_H5_F64, &step_s);
+    dataset_path path;
+    snprintf(path.text, sizeof path.text, "%s/%s", detector->name, name);
+    return path;
 }
 
-static chirp_status write_detector(chirp_h5 *file, const char *detector,
-                                   const chirp_singles *series, chirp_error *err)
+chirp_status chirp_curve_create(double start, double step, size_t count, chirp_curve *out,
+                                chirp_error *err)
 {
-    const size_t count = series->triggers.count;
-    float *values = calloc(2 * count, sizeof *values);
+    double *values = calloc(CHIRP_MAX(count, 1), sizeof *values);
     if (!values)
-        return chirp_fail_memory(err, "an SNR series");
-    for (size_t i = 0; i < count; i++) {
-        values[i] = series->triggers.items[i].snr;
-        values[count + i] = series->triggers.items[i].phase_rad;
-    }
-    write_dataset(file, detector, "snr", series, values);
-    write_dataset(file, detector, "phase", series, values + count);
-    free(values);
+        return chirp_fail_memory(err, "a candidate's series");
+    *out = (chirp_curve){start, step, count, values};
     return CHIRP_OK;
 }
 
-static chirp_status write_contents(chirp_h5 *file, const chirp_candidate *candidate,
-                                   const chirp_singles *series, chirp_error *err)
+void chirp_series_free(chirp_series *series)
+{
+    for (int d = 0; d < CHIRP_MAX_DETECTORS; d++) {
+        const chirp_detector_series *detector = &series->detectors[d];
+        free(detector->snr.values);
+        free(detector->phase.values);
+        free(detector->whitened.values);
+        free(detector->psd.values);
+    }
+    *series = (chirp_series){0};
+}
+
+const chirp_detector_series *chirp_series_find(const chirp_series *series, const char *detector)
+{
+    for (int d = 0; d < CHIRP_MAX_DETECTORS && detector[0]; d++)
+        if (strcmp(series->detectors[d].name, detector) == 0)
+            return &series->detectors[d];
+    return NULL;
+}
+
+static void write_axis(chirp_h5 *file, dataset_path path, const chirp_curve *curve)
+{
+    chirp_h5_write_attribute(file, path.text, "x0", CHIRP_H5_F64, &curve->start);
+    chirp_h5_write_attribute(file, path.text, "dx", CHIRP_H5_F64, &curve->step);
+}
+
+static chirp_status write_floats(chirp_h5 *file, dataset_path path, const chirp_curve *curve,
+                                 chirp_error *err)
+{
+    float *values = calloc(CHIRP_MAX(curve->count, 1), sizeof *values);
+    if (!values)
+        return chirp_fail_memory(err, "a candidate's series");
+    for (size_t i = 0; i < curve->count; i++)
+        values[i] = (float)curve->values[i];
+    chirp_h5_write(file, path.text, CHIRP_H5_F32, values, curve->count);
+    free(values);
+    write_axis(file, path, curve);
+    return CHIRP_OK;
+}
+
+static chirp_status write_detector(chirp_h5 *file, const chirp_detector_series *detector,
+                                   chirp_error *err)
+{
+    CHIRP_TRY(write_floats(file, path_of(detector, "snr"), &detector->snr, err));
+    CHIRP_TRY(write_floats(file, path_of(detector, "phase"), &detector->phase, err));
+    CHIRP_TRY(write_floats(file, path_of(detector, "whitened"), &detector->whitened, err));
+    const dataset_path psd = path_of(detector, "psd");
+    chirp_h5_write(file, psd.text, CHIRP_H5_F64, detector->psd.values, detector->psd.count);
+    write_axis(file, psd, &detector->psd);
+    chirp_h5_write_attribute(file, detector->name, "f_start", CHIRP_H5_F64, &detector->f_start_hz);
+    chirp_h5_write_attribute(file, detector->name, "chisq_bins", CHIRP_H5_U32,
+                             &detector->chisq_bins);
+    return CHIRP_OK;
+}
+
+static chirp_status write_contents(chirp_h5 *file, const chirp_series *series, chirp_error *err)
 {
     const int64_t version = CHIRP_OUTPUT_FORMAT;
     chirp_h5_write_attribute(file, "/", "format_version", CHIRP_H5_I64, &version);
     for (int d = 0; d < CHIRP_MAX_DETECTORS; d++)
-        if (candidate->exact[d].detector[0])
-            CHIRP_TRY(write_detector(file, candidate->exact[d].detector, &series[d], err));
+        if (series->detectors[d].name[0])
+            CHIRP_TRY(write_detector(file, &series->detectors[d], err));
     return chirp_h5_commit(file, err);
 }
 
 chirp_status chirp_series_write(const char *folder, chirp_candidate *candidate,
-                                const chirp_singles series[CHIRP_MAX_DETECTORS], chirp_error *err)
+                                const chirp_series *series, chirp_error *err)
 {
     char name[sizeof candidate->series_file];
     snprintf(name, sizeof name, "%" PRId64 "-%" PRIu32 ".h5",
@@ -59,9 +108,73 @@ chirp_status chirp_series_write(const char *folder, chirp_candidate *candidate,
     CHIRP_TRY(chirp_make_folders(folder, err));
     CHIRP_TRY(chirp_path_join(folder, name, &path, err));
     CHIRP_TRY(chirp_h5_create(path.text, &file, err));
-    const chirp_status status = write_contents(file, candidate, series, err);
+    const chirp_status status = write_contents(file, series, err);
     chirp_h5_close(file);
     if (status == CHIRP_OK)
         memcpy(candidate->series_file, name, sizeof name);
+    return status;
+}
+
+typedef struct {
+    chirp_h5 *file;
+    chirp_path path;
+} reader;
+
+static chirp_status read_curve(const reader *r, dataset_path path, chirp_curve *out,
+                               chirp_error *err)
+{
+    double start, step;
+    size_t count;
+    CHIRP_TRY(chirp_h5_length(r->file, path.text, &count, err));
+    CHIRP_TRY(chirp_h5_read_attribute(r->file, path.text, "x0", CHIRP_H5_F64, &start, err));
+    CHIRP_TRY(chirp_h5_read_attribute(r->file, path.text, "dx", CHIRP_H5_F64, &step, err));
+    if (count > MAX_VALUES || !(start >= 0 && start <= CHIRP_GPS_MAX_S) ||
+        !(step >= 1e-6 && step <= 1))
+        return chirp_fail(err, CHIRP_ERR_INPUT, "%s: %s has an impossible length, x0 or dx",
+                          r->path.text, path.text);
+    CHIRP_TRY(chirp_curve_create(start, step, count, out, err));
+    return chirp_h5_read(r->file, path.text, CHIRP_H5_F64, 0, count, out->values, err);
+}
+
+static chirp_status read_detector(const reader *r, chirp_detector_series *out, chirp_error *err)
+{
+    CHIRP_TRY(read_curve(r, path_of(out, "snr"), &out->snr, err));
+    CHIRP_TRY(read_curve(r, path_of(out, "phase"), &out->phase, err));
+    if (out->phase.count != out->snr.count)
+        return chirp_fail(err, CHIRP_ERR_INPUT, "%s: %s's snr and phase differ in length",
+                          r->path.text, out->name);
+    if (chirp_h5_find(r->file, path_of(out, "psd").text) == CHIRP_H5_ABSENT)
+        return CHIRP_OK;
+    CHIRP_TRY(read_curve(r, path_of(out, "whitened"), &out->whitened, err));
+    CHIRP_TRY(read_curve(r, path_of(out, "psd"), &out->psd, err));
+    CHIRP_TRY(chirp_h5_read_attribute(r->file, out->name, "f_start", CHIRP_H5_F64, &out->f_start_hz,
+                                      err));
+    return chirp_h5_read_attribute(r->file, out->name, "chisq_bins", CHIRP_H5_U32, &out->chisq_bins,
+                                   err);
+}
+
+static chirp_status read_contents(const reader *r, chirp_series *out, chirp_error *err)
+{
+    chirp_h5_strings names;
+    CHIRP_TRY(chirp_h5_list(r->file, "/", &names, err));
+    chirp_status status = CHIRP_OK;
+    for (size_t d = 0; d < CHIRP_MIN(names.count, CHIRP_MAX_DETECTORS) && status == CHIRP_OK; d++) {
+        chirp_detector_series *detector = &out->detectors[d];
+        snprintf(detector->name, sizeof detector->name, "%s", names.items[d]);
+        status = read_detector(r, detector, err);
+    }
+    chirp_h5_strings_free(&names);
+    return status;
+}
+
+chirp_status chirp_series_read(const char *folder, const char *name, chirp_series *out,
+                               chirp_error *err)
+{
+    *out = (chirp_series){0};
+    reader r;
+    CHIRP_TRY(chirp_path_join(folder, name, &r.path, err));
+    CHIRP_TRY(chirp_h5_open(r.path.text, &r.file, err));
+    const chirp_status status = read_contents(&r, out, err);
+    chirp_h5_close(r.file);
     return status;
 }

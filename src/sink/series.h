@@ -1,13 +1,45 @@
-/* The files in followup/: each holds one candidate's SNR series. */
+/* The files in followup/: each holds what the detectors saw around one candidate. */
 #ifndef CHIRP_SINK_SERIES_H
 #define CHIRP_SINK_SERIES_H
 
 #include "chirp/candidate.h"
-#include "coinc/singles.h"
 
-/* Writes a series, which is a trigger at every sample, for each detector whose `exact` the
- * candidate has. Gives the candidate the file's name. */
+/* Evenly spaced values, over GPS seconds or over Hz. */
+typedef struct {
+    double start, step;
+    size_t count;
+    double *values;
+} chirp_curve;
+
+/* In files from version 0.1, all but the name, `snr` and `phase` is zeros. */
+typedef struct {
+    char name[3];           /* empty if the rest is not in use */
+    chirp_curve snr, phase; /* modulus and argument of the filter's output */
+    chirp_curve whitened;   /* strain, in units of the noise's standard deviation */
+    chirp_curve psd;        /* one-sided, in 1/Hz: that of the moment, over the searched band */
+    double f_start_hz;      /* where the template's track enters both the band and the data */
+    uint32_t chisq_bins;
+} chirp_detector_series;
+
+/* Start from all zeros. */
+typedef struct {
+    chirp_detector_series detectors[CHIRP_MAX_DETECTORS];
+} chirp_series;
+
+/* Gives the curve room for `count` values. */
+chirp_status chirp_curve_create(double start, double step, size_t count, chirp_curve *out,
+                                chirp_error *err);
+void chirp_series_free(chirp_series *series);
+
+/* NULL if the detector had no data. */
+const chirp_detector_series *chirp_series_find(const chirp_series *series, const char *detector);
+
+/* Gives the candidate the file's name. */
 chirp_status chirp_series_write(const char *folder, chirp_candidate *candidate,
-                                const chirp_singles series[CHIRP_MAX_DETECTORS], chirp_error *err);
+                                const chirp_series *series, chirp_error *err);
+
+/* The detectors come in alphabetical order. The caller frees *out, even on failure. */
+chirp_status chirp_series_read(const char *folder, const char *name, chirp_series *out,
+                               chirp_error *err);
 
 #endif
