@@ -65,6 +65,7 @@ struct cli_command {
 };
 
 extern const cli_command cli_search;
+extern const cli_command cli_jobs;
 extern const cli_command cli_serve;
 extern const cli_command cli_simulate;
 extern const cli_command cli_replay;

@@ -108,6 +108,19 @@ static chirp_status load_by_detector(const chirp_config *config, inputs *in, chi
     return CHIRP_OK;
 }
 
+static chirp_status check_simulation(const cli_args *args, chirp_error *err)
+{
+    static const cli_option noise[] = {CLI_NOISE_OPTIONS, {0}};
+    const bool simulated = args->config.simulate_duration_s > 0;
+    if (simulated && args->operand_count > 0)
+        return chirp_fail(err, CHIRP_ERR_CONFIG,
+                          "give strain files or --simulate (simulate.duration), not both");
+    for (const cli_option *option = noise; option->name && !simulated; option++)
+        if (cli_value(args, option->name))
+            return chirp_fail(err, CHIRP_ERR_CONFIG, "--%s needs --simulate", option->name);
+    return CHIRP_OK;
+}
+
 static chirp_status open_source(const cli_args *args, bool follow, inputs *in, chirp_error *err)
 {
     const chirp_config *config = &args->config;
@@ -142,6 +155,8 @@ static chirp_status load(const cli_args *args, bool follow, inputs *in, chirp_er
     const chirp_config *config = &args->config;
     const chirp_bank_override override = chirp_config_bank_override(config);
     CHIRP_TRY(chirp_devices_parse(config->device ? config->device : "auto", &in->devices, err));
+    if (args->command->simulates)
+        CHIRP_TRY(check_simulation(args, err));
     CHIRP_TRY(open_source(args, follow, in, err));
     CHIRP_TRY(load_by_detector(config, in, err));
     CHIRP_TRY(chirp_config_injections(config, &in->injections, err));
@@ -214,6 +229,14 @@ chirp_status cli_stream(const cli_args *args, bool follow, chirp_error *err)
     chirp_status status = load(args, follow, &in, err);
     if (status == CHIRP_OK)
         status = search(args, &in, chirp_clock_s() - started_s, err);
+    unload(&in);
+    return status;
+}
+
+chirp_status cli_check_inputs(const cli_args *args, chirp_error *err)
+{
+    inputs in = {0};
+    const chirp_status status = load(args, false, &in, err);
     unload(&in);
     return status;
 }
