@@ -42,6 +42,8 @@ typedef struct {
     double background_s;
 } chirp_campaign;
 
+#define CHIRP_CAMPAIGN_WINDOW_S 0.25 /* the usual window_s */
+
 /* Matches each injection to the candidates within window_s of it, in the output folder of a search
  * that was given them. The caller frees *out, even on failure. */
 chirp_status chirp_campaign_load(const char *folder, const chirp_injections *injections,

@@ -67,6 +67,7 @@ struct cli_command {
 extern const cli_command cli_search;
 extern const cli_command cli_jobs;
 extern const cli_command cli_serve;
+extern const cli_command cli_report;
 extern const cli_command cli_simulate;
 extern const cli_command cli_replay;
 extern const cli_command cli_inject;

@@ -4,7 +4,6 @@
 #include "cli/signals.h"
 #include "core/file.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 static const cli_option options[] = {
@@ -40,26 +39,6 @@ static chirp_status read_options(const cli_args *args, chirp_population *out, ch
     return CHIRP_OK;
 }
 
-static chirp_status save(const chirp_injections *signals, const char *path, chirp_error *err)
-{
-    char *text = NULL;
-    size_t size;
-    FILE *to = open_memstream(&text, &size);
-    if (!to)
-        return chirp_fail_memory(err, path);
-    fputs("# chirpd injections, format 1\n", to);
-    cli_print_signal_header(to);
-    fputs(" volume\n", to);
-    for (size_t i = 0; i < signals->count; i++) {
-        cli_print_signal(&signals->items[i], to);
-        fprintf(to, " %.9g\n", signals->items[i].volume_mpc3);
-    }
-    const chirp_status status =
-        fclose(to) == 0 ? chirp_file_write(path, text, size, err) : chirp_fail_memory(err, path);
-    free(text);
-    return status;
-}
-
 static chirp_status inject(const cli_args *args, chirp_simulation *network,
                            chirp_injections *signals, chirp_error *err)
 {
@@ -72,7 +51,7 @@ static chirp_status inject(const cli_args *args, chirp_simulation *network,
     CHIRP_TRY(chirp_population_draw(&population, signals, err));
     CHIRP_TRY(chirp_path_folder(args->output, &folder, err));
     CHIRP_TRY(chirp_make_folders(folder.text, err));
-    CHIRP_TRY(save(signals, args->output, err));
+    CHIRP_TRY(cli_save_signals(signals, args->output, err));
     chirp_log_info("wrote %zu signals to %s", signals->count, args->output);
     return CHIRP_OK;
 }

@@ -1,7 +1,7 @@
 #include "chirp/campaign.h"
 #include "chirp/log.h"
 #include "cli/cli.h"
-#include "sink/folder.h"
+#include "cli/signals.h"
 #include "sink/json.h"
 
 #include <math.h>
@@ -17,7 +17,6 @@ static const cli_option options[] = {
 enum { FIRST_DECADE = -2, MAX_RATES = 20 };
 
 typedef struct {
-    chirp_config run; /* the search's own settings */
     chirp_injections injections;
     chirp_campaign campaign;
     double rates_hz[MAX_RATES];
@@ -27,17 +26,13 @@ typedef struct {
 static chirp_status load_injections(const cli_args *args, study *s, chirp_error *err)
 {
     const char *folder = args->operands[0];
-    chirp_path path;
-    CHIRP_TRY(chirp_path_join(folder, chirp_output_name(CHIRP_OUTPUT_SETTINGS), &path, err));
-    CHIRP_TRY(chirp_config_read(&s->run, path.text, err));
-    if (args->config.injections_file)
-        CHIRP_TRY(chirp_config_set(&s->run, "injections.file", args->config.injections_file, err));
-    if (!s->run.injections_file)
+    CHIRP_TRY(cli_run_signals(folder, args->config.injections_file, &s->injections, err));
+    if (s->injections.count == 0)
         return chirp_fail(err, CHIRP_ERR_INPUT,
                           "%s: the search had no injections.file; if its strain held the signals, "
                           "name them with -s injections.file=FILE",
                           folder);
-    return chirp_config_injections(&s->run, &s->injections, err);
+    return CHIRP_OK;
 }
 
 static chirp_status choose_rates(const cli_args *args, study *s, chirp_error *err)
@@ -130,8 +125,7 @@ static chirp_status print_json(const study *s, chirp_error *err)
 
 static chirp_status measure(const cli_args *args, study *s, chirp_error *err)
 {
-    double window_s = 0.25;
-    CHIRP_TRY(chirp_config_init(&s->run, err));
+    double window_s = CHIRP_CAMPAIGN_WINDOW_S;
     if (args->operand_count > 1)
         return chirp_fail(err, CHIRP_ERR_CONFIG, "unexpected argument '%s'", args->operands[1]);
     CHIRP_TRY(cli_number(args, "window", 0.001, 100, &window_s, err));
@@ -139,9 +133,8 @@ static chirp_status measure(const cli_args *args, study *s, chirp_error *err)
     CHIRP_TRY(chirp_campaign_load(args->operands[0], &s->injections, window_s, &s->campaign, err));
     CHIRP_TRY(choose_rates(args, s, err));
     if (isnan(chirp_campaign_sensitivity(&s->campaign, 0).volume_mpc3))
-        chirp_log_warn("%s has no volume column, as 'chirpd inject' writes, so signals are only "
-                       "counted",
-                       s->run.injections_file);
+        chirp_log_warn("injections.file has no volume column, as 'chirpd inject' writes, so "
+                       "signals are only counted");
     if (cli_value(args, "json"))
         return print_json(s, err);
     print_table(s);
@@ -154,7 +147,6 @@ static chirp_status run(cli_args *args, chirp_error *err)
     const chirp_status status = measure(args, &s, err);
     chirp_campaign_free(&s.campaign);
     chirp_injections_free(&s.injections);
-    chirp_config_free(&s.run);
     return status;
 }
 

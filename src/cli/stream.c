@@ -3,6 +3,7 @@
 #include "chirp/log.h"
 #include "chirp/search.h"
 #include "cli/best.h"
+#include "cli/report.h"
 #include "core/clock.h"
 
 #include <ctype.h>
@@ -230,6 +231,8 @@ chirp_status cli_stream(const cli_args *args, bool follow, chirp_error *err)
     if (status == CHIRP_OK)
         status = search(args, &in, chirp_clock_s() - started_s, err);
     unload(&in);
+    if (status == CHIRP_OK)
+        cli_report_after(args->output);
     return status;
 }
 

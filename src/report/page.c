@@ -1,0 +1,138 @@
+#include "report/page.h"
+
+#include "coinc/options.h"
+#include "core/hd.h"
+
+#include <math.h>
+#include <string.h>
+
+double chirp_page_number(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+const char *chirp_page_string(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+const json_t *chirp_page_list(const chirp_page *page, const char *kind, int detector)
+{
+    return json_object_get(json_object_get(page->summary, kind), page->detectors[detector]);
+}
+
+static chirp_gps edge_of(const json_t *entry, size_t index, const char *key)
+{
+    return chirp_gps_from_seconds(json_is_array(entry)
+                                      ? json_number_value(json_array_get(entry, index))
+                                      : chirp_page_number(entry, key));
+}
+
+chirp_segment chirp_page_span(const json_t *entry)
+{
+    return (chirp_segment){edge_of(entry, 0, "start"), edge_of(entry, 1, "end")};
+}
+
+bool chirp_page_is_injected(const chirp_page *page, double gps_s)
+{
+    return chirp_segments_hold(&page->injected, chirp_gps_from_seconds(gps_s));
+}
+
+const char *chirp_page_colour(const char *detector)
+{
+    static const char sites[] = "HLVKIG";
+    static const char *const colours[] = {"#e02424", "#2f8be6", "#9b59b6", "#e69500",
+                                          "#5a9e2f", "#555555", "#0f9d8f", "#a0622d"};
+    const char *site = detector[0] ? strchr(sites, detector[0]) : NULL;
+    if (site && detector[1] == '1')
+        return colours[site - sites];
+    return colours[CHIRP_COUNT(colours) - 1 - (detector[0] ? detector[1] & 3 : 0)];
+}
+
+void chirp_page_detector_keys(const chirp_page *page)
+{
+    for (int d = 0; d < page->detector_count; d++)
+        chirp_figure_key(page->to, CHIRP_PLOT_LINE, chirp_page_colour(page->detectors[d]),
+                         page->detectors[d]);
+}
+
+void chirp_page_clock(const chirp_page *page, chirp_run_clock *out)
+{
+    const double start_s = floor(page->start_s), span_s = fmax(page->end_s - start_s, 1);
+    const chirp_time_unit unit = chirp_time_unit_for(span_s);
+    *out = (chirp_run_clock){.axis = {.label = out->label, .max = span_s / unit.seconds},
+                             .start_s = start_s,
+                             .unit_s = unit.seconds};
+    snprintf(out->label, sizeof out->label, "Time from %s UTC (%s)", chirp_words_utc(start_s).text,
+             unit.name);
+}
+
+double chirp_run_clock_at(const chirp_run_clock *clock, double gps_s)
+{
+    return (gps_s - clock->start_s) / clock->unit_s;
+}
+
+static chirp_status read_summary(chirp_page *page, chirp_error *err)
+{
+    const char *path = page->paths[CHIRP_OUTPUT_SUMMARY].text, *name;
+    json_error_t cause;
+    page->summary = json_load_file(path, 0, &cause);
+    if (!page->summary && json_error_code(&cause) == json_error_cannot_open_file)
+        return chirp_fail(err, CHIRP_ERR_INPUT, "%s is not the output folder of a run: %s",
+                          page->options->folder, cause.text);
+    json_t *analysed, *spans;
+    if (!page->summary || json_unpack_ex(page->summary, &cause, 0, "{so}", "analysed", &analysed))
+        return chirp_fail(err, CHIRP_ERR_INPUT, "%s: %s", path, cause.text);
+    if (chirp_page_number(page->summary, "format_version") > CHIRP_OUTPUT_FORMAT)
+        return chirp_fail(err, CHIRP_ERR_INPUT, "%s has a format that needs a later chirpd", path);
+    json_object_foreach(analysed, name, spans)
+    {
+        if (page->detector_count < CHIRP_MAX_DETECTORS)
+            page->detectors[page->detector_count++] = name;
+    }
+    return CHIRP_OK;
+}
+
+static void include_spans(const json_t *list, chirp_segment *extent)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const chirp_segment span = chirp_page_span(json_array_get(list, i));
+        extent->start = CHIRP_MIN(extent->start, span.start);
+        extent->end = CHIRP_MAX(extent->end, span.end);
+    }
+}
+
+static void find_extent(chirp_page *page)
+{
+    chirp_segment extent = {INT64_MAX, 0};
+    for (int d = 0; d < page->detector_count; d++) {
+        include_spans(chirp_page_list(page, "analysed", d), &extent);
+        include_spans(chirp_page_list(page, "skipped", d), &extent);
+    }
+    page->start_s = chirp_gps_seconds(CHIRP_MIN(extent.start, extent.end));
+    page->end_s = chirp_gps_seconds(extent.end);
+}
+
+chirp_status chirp_page_load(const chirp_report_options *options, chirp_page *page,
+                             chirp_error *err)
+{
+    *page = (chirp_page){.options = options};
+    for (int i = 0; i < CHIRP_OUTPUTS; i++)
+        CHIRP_TRY(chirp_path_join(options->folder, chirp_output_name(i), &page->paths[i], err));
+    CHIRP_TRY(read_summary(page, err));
+    find_extent(page);
+    for (size_t i = 0; i < options->injections->count; i++) {
+        const chirp_gps time = chirp_gps_from_seconds(options->injections->items[i].gps_s);
+        const chirp_segment near = {time - CHIRP_SIGNAL_REACH, time + CHIRP_SIGNAL_REACH};
+        CHIRP_TRY(chirp_segments_add(&page->injected, near, err));
+    }
+    return chirp_event_list_read(page->paths[CHIRP_OUTPUT_CANDIDATES].text, &page->events, err);
+}
+
+void chirp_page_free(chirp_page *page)
+{
+    json_decref(page->summary);
+    chirp_event_list_free(&page->events);
+    chirp_segments_free(&page->injected);
+}
