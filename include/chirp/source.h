@@ -100,6 +100,9 @@ chirp_status chirp_source_segments(chirp_source *source, int detector, chirp_seg
  * the wait. A bad file is logged and becomes a gap; it is not an error. */
 chirp_status chirp_source_poll(chirp_source *source, double wait_s, chirp_error *err);
 
+/* Changes timeout_s. Call it from the thread that polls. */
+void chirp_source_set_timeout(chirp_source *source, double timeout_s);
+
 /* All strain before this time has landed or has been given up on. A hole is given up on when the
  * files on both sides of it are timeout_s old; the far side may be another detector's. It never
  * goes back. When following, it is 0 until some file has landed; otherwise it is INT64_MAX. */

@@ -159,6 +159,11 @@ bool chirp_source_follows(const chirp_source *source)
     return source->options.follow;
 }
 
+void chirp_source_set_timeout(chirp_source *source, double timeout_s)
+{
+    source->options.timeout_s = timeout_s;
+}
+
 chirp_status chirp_source_segments(chirp_source *source, int detector, chirp_segments *out,
                                    chirp_error *err)
 {
