@@ -66,7 +66,7 @@ __device__ __forceinline__ void copy_templates(const chirp_job &job, int first, 
 __device__ __forceinline__ chirp_complex wave_product(const chirp_wave *wave, chirp_freq freq,
                                                       chirp_complex data)
 {
-    if (wave->model != CHIRP_MODEL_IMRPHENOMD)
+    if (wave->region_end_hz[CHIRP_REGION_TAYLOR] > 0)
         return chirp_product(wave, CHIRP_REGION_TAYLOR, freq, data, 0);
     return chirp_product(wave, chirp_wave_region(wave, freq.f), freq, data, 0);
 }

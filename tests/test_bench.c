@@ -79,7 +79,7 @@ static void verify_passes_on_real_strain(void **state)
 static void bad_options_are_refused(void **state)
 {
     (void)state;
-    assert_refused(test_run("bench", "--workload", "live"), 2, "classic, loop or whole");
+    assert_refused(test_run("bench", "--workload", "all"), 2, "classic, loop, whole or live");
     assert_refused(test_run("bench", "--duration", "10"), 2, "--samples");
     assert_refused(test_run("bench", "strain.h5"), 2, "only --verify");
     assert_refused(test_run("bench", SMALL, "--templates", "1000000"), 2, "--templates");

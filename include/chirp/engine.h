@@ -42,6 +42,9 @@ typedef struct {
     double cluster_window_s;  /* at least 0.125 */
     int chisq_bins;           /* 0 for no chi-squared, else 2 to CHIRP_MAX_CHISQ_BINS */
     size_t device_memory_max; /* bytes that one worker may take; 0 for what is free */
+    /* For early warning, unless it is 0: templates fade out just below this frequency, and a
+     * template's t = 0 is the moment that it passes it. */
+    double cut_hz;
 } chirp_engine_options;
 
 /* One detector's strain. Filtering is circular, so the caller leaves room, as data or as zeros,

@@ -6,14 +6,16 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 static const cli_option options[] = {
-    {"workload", "NAME", "classic, loop or whole (classic)"},
+    {"workload", "NAME", "classic, loop, whole or live (classic)"},
     {"verify", NULL, "compare the fast engine's triggers with the direct engine's"},
     {"templates", "N", "use only this many templates, evenly spread over the bank"},
     {"samples", "N", "classic: samples in the block (1048576)"},
     {"duration", "S", "seconds of noise (loop 4096, whole 2048, --verify 256)"},
+    {"injections", "N", "live: mergers to time (100)"},
     {"json", NULL, "print the results as JSON"},
     {0},
 };
@@ -21,6 +23,7 @@ static const cli_option options[] = {
 typedef struct {
     const char *name;
     const char *const *presets;
+    const char *size; /* the option that says how much work it does */
     int duration_s;
     chirp_status (*run)(const cli_bench_setup *setup, json_t *report, chirp_error *err);
 } workload;
@@ -30,14 +33,16 @@ static const workload workloads[] = {
      (const char *const[]){"waveform.model=taylorf2", "waveform.order=2", "bank.mass_max=3",
                            "filter.sample_rate=4096", "filter.snr_threshold=5.5",
                            "filter.chisq_bins=0", NULL},
-     0, cli_bench_classic},
+     "samples", 0, cli_bench_classic},
     {"loop",
      (const char *const[]){"bank.spin_max=0.99", "filter.snr_threshold=6", "filter.chisq_bins=0",
                            NULL},
-     4096, cli_bench_loop},
-    {"whole", (const char *const[]){"bank.spin_max=0.99", NULL}, 2048, cli_bench_whole},
+     "duration", 4096, cli_bench_loop},
+    {"whole", (const char *const[]){"bank.spin_max=0.99", NULL}, "duration", 2048, cli_bench_whole},
+    {"live", (const char *const[]){"bank.spin_max=0.99", "simulate.detectors=H1,L1,V1", NULL},
+     "injections", 0, cli_bench_live},
 };
-static const workload verification = {"verify", NULL, 256, cli_bench_verify};
+static const workload verification = {"verify", NULL, "duration", 256, cli_bench_verify};
 
 /* NULL if there is none of that name. --verify alone takes a search's defaults. */
 static const workload *named_workload(const cli_args *args)
@@ -143,7 +148,7 @@ static chirp_status run(cli_args *args, chirp_error *err)
     const workload *chosen = named_workload(args);
     if (!chosen)
         return chirp_fail(err, CHIRP_ERR_CONFIG,
-                          "--workload must be classic, loop or whole, not '%s'",
+                          "--workload must be classic, loop, whole or live, not '%s'",
                           cli_value(args, "workload"));
     if (cli_value(args, "verify"))
         chosen = &verification;
@@ -151,9 +156,10 @@ static chirp_status run(cli_args *args, chirp_error *err)
         return chirp_fail(err, CHIRP_ERR_CONFIG,
                           "unexpected argument '%s': only --verify takes strain",
                           args->operands[0]);
-    if (cli_value(args, chosen->duration_s ? "samples" : "duration"))
-        return chirp_fail(err, CHIRP_ERR_CONFIG,
-                          "the classic workload takes --samples, and the others take --duration");
+    for (const workload *other = workloads; other < workloads + CHIRP_COUNT(workloads); other++)
+        if (cli_value(args, other->size) && strcmp(other->size, chosen->size) != 0)
+            return chirp_fail(err, CHIRP_ERR_CONFIG, "%s takes --%s, not --%s", chosen->name,
+                              chosen->size, other->size);
     cli_bench_setup setup = {.args = args, .duration_s = chosen->duration_s};
     chirp_status status = prepare(&setup, err);
     if (status == CHIRP_OK)
@@ -169,7 +175,8 @@ const cli_command cli_bench = {
     .summary = "Measure template rates, or check the fast engine against the direct one",
     .details = "  classic  a 2PN bank of 1 to 3 Msun on one block, with each engine, by stage\n"
                "  loop     the spin bank over 4096 s, at threshold 6 with no chi-squared\n"
-               "  whole    a whole search of two detectors' files with the spin bank\n\n"
+               "  whole    a whole search of two detectors' files with the spin bank\n"
+               "  live     the daemon on three detectors' frames, timed from merger to alert\n\n"
                "--verify takes a search's settings, and Gaussian noise unless it is given strain.",
     .operands = "strain files",
     .operands_optional = true,

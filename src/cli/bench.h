@@ -20,6 +20,7 @@ typedef struct {
 chirp_status cli_bench_classic(const cli_bench_setup *setup, json_t *report, chirp_error *err);
 chirp_status cli_bench_loop(const cli_bench_setup *setup, json_t *report, chirp_error *err);
 chirp_status cli_bench_whole(const cli_bench_setup *setup, json_t *report, chirp_error *err);
+chirp_status cli_bench_live(const cli_bench_setup *setup, json_t *report, chirp_error *err);
 chirp_status cli_bench_verify(const cli_bench_setup *setup, json_t *report, chirp_error *err);
 
 /* `count` rows, evenly spread over the bank. The caller frees *out. */

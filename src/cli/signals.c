@@ -2,12 +2,45 @@
 
 #include "chirp/config.h"
 #include "config/value.h"
+#include "core/hd.h"
 #include "sink/folder.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 static const char KEPT_NAME[] = "injected.txt"; /* in an output folder */
+
+double cli_network_snr(const chirp_simulation *noise, double f_low_hz,
+                       const chirp_injection *signal)
+{
+    double snr = 0;
+    for (int d = 0; d < noise->detector_count; d++) {
+        const chirp_simulated_detector *each = &noise->detectors[d];
+        snr = hypot(snr, chirp_injection_snr(signal, chirp_detector_find(each->name), &each->psd,
+                                             f_low_hz));
+    }
+    return snr;
+}
+
+chirp_status cli_place_signal(const chirp_simulation *noise, double f_low_hz, double snr,
+                              chirp_injection *signal, chirp_error *err)
+{
+    const double longitude_rad = 4.5, latitude_rad = 0.8;
+    for (int d = 0; d < noise->detector_count; d++) {
+        const chirp_detector *site;
+        CHIRP_TRY(chirp_detector_require(noise->detectors[d].name, &site, err));
+    }
+    signal->distance_mpc = 1;
+    signal->ra_rad = fmod(chirp_sidereal_time_rad(signal->gps_s) + longitude_rad, 2 * CHIRP_PI);
+    signal->dec_rad = latitude_rad;
+    CHIRP_TRY(chirp_injection_resolve(signal, err));
+    signal->distance_mpc = cli_network_snr(noise, f_low_hz, signal) / snr;
+    if (signal->distance_mpc == 0)
+        return chirp_fail(err, CHIRP_ERR_CONFIG, "it ends at %.3g Hz, below filter.f_low",
+                          chirp_template_f_end_hz(&signal->binary));
+    return CHIRP_OK;
+}
 
 void cli_print_signal_header(FILE *to)
 {

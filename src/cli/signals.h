@@ -1,11 +1,20 @@
-/* Signals as a text table that injections.file reads. Neither function ends the line. */
+/* The signals that subcommands make up. */
 #ifndef CHIRP_CLI_SIGNALS_H
 #define CHIRP_CLI_SIGNALS_H
 
-#include "chirp/sim.h"
+#include "chirp/source.h"
 
 #include <stdio.h>
 
+double cli_network_snr(const chirp_simulation *noise, double f_low_hz,
+                       const chirp_injection *signal);
+
+/* Completes a signal that has its binary and time. It stands face-on over North America, where both
+ * LIGO detectors hear it well, at the distance that gives this network SNR. */
+chirp_status cli_place_signal(const chirp_simulation *noise, double f_low_hz, double snr,
+                              chirp_injection *signal, chirp_error *err);
+
+/* A text table that injections.file reads. Neither function ends the line. */
 void cli_print_signal_header(FILE *to);
 void cli_print_signal(const chirp_injection *signal, FILE *to);
 

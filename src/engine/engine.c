@@ -1,5 +1,6 @@
 #include "chirp/engine.h"
 
+#include "chirp/bank.h"
 #include "core/clock.h"
 #include "dsp/fft.h"
 #include "engine/devices.h"
@@ -11,8 +12,7 @@
 
 enum {
     LEAST_LENGTH = 1 << 14,
-    MOST_LENGTH = 1 << 28, /* 36 hours at 2048 Hz */
-    MOST_TEMPLATES = 100 * 1000 * 1000
+    MOST_LENGTH = 1 << 28 /* 36 hours at 2048 Hz */
 };
 
 struct chirp_engine {
@@ -48,6 +48,12 @@ static chirp_status check_options(const chirp_engine_options *options, size_t co
                           "the low cut-off is %g Hz; it must be from 1 Hz to below half the sample "
                           "rate of %d Hz",
                           options->f_low_hz, rate);
+    if (options->cut_hz != 0 &&
+        !(options->cut_hz >= 1.1 * options->f_low_hz && options->cut_hz <= rate / 2.0))
+        return chirp_fail(err, CHIRP_ERR_CONFIG,
+                          "cannot cut templates at %g Hz: it must be from %g Hz, a tenth above the "
+                          "low cut-off, to half the sample rate",
+                          options->cut_hz, 1.1 * options->f_low_hz);
     if (!(options->snr_threshold > 0))
         return chirp_fail(err, CHIRP_ERR_CONFIG, "the SNR threshold must be positive");
     if (!(options->cluster_window_s >= 0.125 && options->cluster_window_s <= 1e4))
@@ -56,9 +62,9 @@ static chirp_status check_options(const chirp_engine_options *options, size_t co
     if (bins < 0 || bins == 1 || bins > CHIRP_MAX_CHISQ_BINS)
         return chirp_fail(err, CHIRP_ERR_CONFIG, "chi-squared takes 2 to %d bins, or 0 for none",
                           CHIRP_MAX_CHISQ_BINS);
-    if (count > MOST_TEMPLATES)
+    if (count > CHIRP_BANK_MAX_TEMPLATES)
         return chirp_fail(err, CHIRP_ERR_INPUT, "the bank has %zu templates; the limit is %d",
-                          count, MOST_TEMPLATES);
+                          count, CHIRP_BANK_MAX_TEMPLATES);
     return CHIRP_OK;
 }
 
@@ -93,7 +99,8 @@ chirp_status chirp_engine_create(const chirp_engine_options *options,
         chirp_engine_free(engine);
         return status;
     }
-    chirp_tables_init(&engine->tables, engine->plan.options.f_low_hz, options->sample_rate_hz);
+    chirp_tables_init(&engine->tables, engine->plan.options.f_low_hz, options->cut_hz,
+                      options->sample_rate_hz);
     *out = engine;
     return CHIRP_OK;
 }

@@ -21,6 +21,8 @@ static chirp_status make_waves(chirp_plan *plan, const chirp_template *templates
 #pragma omp parallel for reduction(min : lowest_hz) if (plan->count > 4096)
     for (size_t i = 0; i < plan->count; i++) {
         chirp_wave_init(&templates[i], &plan->waves[i]);
+        if (plan->options.cut_hz > 0)
+            chirp_wave_time_from(&plan->waves[i], plan->options.cut_hz);
         lowest_hz = fmin(lowest_hz, start_hz(plan, &plan->waves[i]));
     }
     if (lowest_hz < plan->options.sample_rate_hz / 4.0)

@@ -1,12 +1,17 @@
 #include "engine/tables.h"
 
 #include "core/array.h"
+#include "dsp/fir.h"
 #include "engine/steps/noise.h"
 
 #include <stdlib.h>
 
-void chirp_tables_init(chirp_tables *tables, double f_low_hz, int rate_hz)
+/* The share of a cut's frequency over which templates fade, so that they ring only briefly. */
+static const double FADE = 0.05;
+
+void chirp_tables_init(chirp_tables *tables, double f_low_hz, double cut_hz, int rate_hz)
 {
+    tables->cut_hz = cut_hz;
     for (int j = 0; j <= CHIRP_INTERVALS; j++)
         tables->nodes[j] =
             chirp_freq_at(f_low_hz * pow(rate_hz / 2.0 / f_low_hz, (double)j / CHIRP_INTERVALS));
@@ -28,6 +33,8 @@ static chirp_status set_spacing(chirp_tables *tables, double df_hz, chirp_error 
     for (size_t k = 0; k < count; k++) {
         const double f_hz = (double)k * df_hz;
         tables->newtonian[k] = k && f_hz + df_hz >= tables->nodes[0].f ? pow(f_hz, -7.0 / 3) : 0;
+        if (tables->cut_hz > 0)
+            tables->newtonian[k] *= chirp_ramp((1 - f_hz / tables->cut_hz) / FADE);
     }
     chirp_noise_table *noise = &tables->noise;
     noise->density = tables->density;

@@ -13,10 +13,11 @@ typedef struct {
     double *missing;
     int any_missing;
     size_t density_room, cumulative_room, newtonian_room, missing_room;
+    double cut_hz; /* see chirp_engine_options */
 } chirp_tables;
 
 /* `tables` starts as all zeros. */
-void chirp_tables_init(chirp_tables *tables, double f_low_hz, int rate_hz);
+void chirp_tables_init(chirp_tables *tables, double f_low_hz, double cut_hz, int rate_hz);
 chirp_status chirp_tables_fill(chirp_tables *tables, const chirp_block *block, chirp_error *err);
 void chirp_tables_free(chirp_tables *tables);
 

@@ -16,3 +16,14 @@ void chirp_wave_init(const chirp_template *tmpl, chirp_wave *wave)
     if (binary.model == CHIRP_MODEL_IMRPHENOMD)
         chirp_phenomd_extend(&binary, wave);
 }
+
+void chirp_wave_time_from(chirp_wave *wave, double f_hz)
+{
+    const double lead_s = chirp_wave_delay_s(wave, f_hz);
+    if (wave->model == CHIRP_MODEL_TAYLORT3)
+        wave->model = CHIRP_MODEL_TAYLORF2;
+    wave->region_end_hz[CHIRP_REGION_TAYLOR] = 0; /* the next has its formula, and the term */
+    wave->inspiral.rising[3] += lead_s;
+    wave->intermediate.linear += lead_s;
+    wave->merger.linear += lead_s;
+}

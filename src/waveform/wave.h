@@ -23,7 +23,7 @@ typedef struct {
 } chirp_freq;
 
 /* Bands within which one formula holds, in order of frequency. A Taylor model has only the first,
- * which for IMRPhenomD is empty. */
+ * which for IMRPhenomD is empty, and has no term for a shift in time. */
 enum {
     CHIRP_REGION_TAYLOR,
     CHIRP_REGION_INSPIRAL,
@@ -66,6 +66,9 @@ void chirp_wave_init(const chirp_template *tmpl, chirp_wave *wave);
 /* Time from the moment the signal passes f_hz to t = 0, by the slope of the phase. It can be
  * negative near the end, and need not fall steadily there. */
 double chirp_wave_delay_s(const chirp_wave *wave, double f_hz);
+
+/* Moves t = 0 to the moment that the signal passes f_hz. A TaylorT3 wave becomes a TaylorF2. */
+void chirp_wave_time_from(chirp_wave *wave, double f_hz);
 
 CHIRP_HD chirp_freq chirp_freq_at(double f_hz)
 {
