@@ -76,6 +76,33 @@ static test_block *block_with_signals(int rate_hz, uint64_t seed, double snr)
     return block;
 }
 
+/* The SNR expected is the signal's own below the cut, and the time is the 2PN chirp time's. */
+static void with_templates_cut_for_early_warning(void **state)
+{
+    chirp_engine_options options = test_engine_options(state, CHIRP_ENGINE_FAST);
+    options.cut_hz = 49;
+    options.chisq_bins = 4;
+    const chirp_template binary = centres[0];
+    const double lead_s = chirp_template_duration_s(&binary, options.cut_hz);
+    test_block *block = test_block_create(SECONDS, RATE, 0);
+    test_block_add_signal(block, binary, 24, 30, 60);
+    double below = 0, whole = 0;
+    for (double f_hz = 24; f_hz < RATE / 2.0; f_hz += 1.0 / 64) {
+        const double power = pow(f_hz, -7.0 / 3) / chirp_psd_at(&block->psd, f_hz);
+        whole += power;
+        below += f_hz < 0.98 * options.cut_hz ? power : 0;
+    }
+    test_block_cut(block, 60 - lead_s + 0.25, SECONDS);
+    chirp_triggers found = test_filter(&options, &binary, 1, &block->block);
+    assert_near(test_loudest(&found).snr / (30 * sqrt(below / whole)), 1, 0.02);
+    assert_near(test_loudest(&found).sample / (double)RATE, 60 - lead_s, 0.1);
+    chirp_triggers_free(&found);
+    test_block_free(block);
+
+    const bank templates = make_bank(options.f_low_hz);
+    compare(&options, &templates, block_with_signals(RATE, 5, 25));
+}
+
 static void on_noise(void **state)
 {
     chirp_engine_options options = test_engine_options(state, CHIRP_ENGINE_FAST);
@@ -309,6 +336,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ON_BOTH(on_noise),
+        ON_BOTH(with_templates_cut_for_early_warning),
         ON_BOTH(at_every_threshold_and_sample_rate),
         ON_BOTH(on_signals_up_to_snr_1000),
         ON_BOTH(just_after_a_loud_signal),

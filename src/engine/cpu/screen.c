@@ -109,14 +109,13 @@ CHIRP_HD int highest_peak(const int16_t *peaks, int count)
     return most;
 }
 
-/* A column whose peak is under this has no sample above its limit. */
-CHIRP_HD int least_peak(const block_view *view)
+/* Infinite if no row is searched. */
+CHIRP_HD float least_limit(const block_view *view)
 {
     float least = INFINITY;
     for (int row = 1; row < CHIRP_SCREEN_ROWS - 1; row++)
         least = CHIRP_MIN(least, view->limits[row].sampled);
-    least /= view->unit2 * CHIRP_FIXED_ONE;
-    return least < CHIRP_FIXED_ONE ? (int)least : CHIRP_FIXED_ONE;
+    return least;
 }
 
 /* Sets a bit for each sample of the column that is above its limit. */
@@ -174,7 +173,11 @@ CHIRP_HD void screen_block(chirp_cpu_screen *screen, const chirp_job *job, int s
     const block_view view = {slot, chirp_screen_start(job, slot, block),
                              fast->limits + (slot * blocks + block) * CHIRP_SCREEN_ROWS,
                              unit * unit};
-    const int least = least_peak(&view);
+    const float limit = least_limit(&view);
+    if (limit == INFINITY)
+        return;
+    /* A column whose peak is under this has no sample above its limit. */
+    const int least = (int)fminf(limit / (view.unit2 * CHIRP_FIXED_ONE), CHIRP_FIXED_ONE);
     screen->invert(&data->bins, filter, &screen->work);
     if (highest_peak(screen->work.peaks, COLUMNS) < least)
         return;

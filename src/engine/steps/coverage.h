@@ -18,13 +18,18 @@ CHIRP_HD double chirp_missing_before(const chirp_job *job, double time)
            (time - cell) * (job->missing[cell + 1] - job->missing[cell]);
 }
 
-/* Whether the track from quantile q to q_end misses nothing, for a t = 0 anywhere from `early` to
- * `late`. The extra cell allows for a track that turns back during ringdown. */
-CHIRP_HD int chirp_covered(const chirp_job *job, const chirp_shape *shape, int q, int q_end,
-                           double early, double late)
+typedef enum { CHIRP_NONE_MISSING, CHIRP_SOME_MISSING, CHIRP_ALL_MISSING } chirp_cover;
+
+/* Of the track from quantile q to q_end, for a t = 0 anywhere from `early` to `late`. The extra
+ * cell allows for a track that turns back during ringdown. */
+CHIRP_HD chirp_cover chirp_cover_of(const chirp_job *job, const chirp_shape *shape, int q,
+                                    int q_end, double early, double late)
 {
-    return chirp_missing_before(job, late - shape->track[q_end] + 1) <=
-           chirp_missing_before(job, early - shape->track[q] - 1);
+    const double from = early - shape->track[q] - 1, to = late - shape->track[q_end] + 1;
+    const double missing = chirp_missing_before(job, to) - chirp_missing_before(job, from);
+    if (missing <= 0)
+        return CHIRP_NONE_MISSING;
+    return missing >= to - from - 1e-6 ? CHIRP_ALL_MISSING : CHIRP_SOME_MISSING;
 }
 
 /* The most that quantile q misses, for a t = 0 anywhere from `early` to `late`; from 0 to 1. */
@@ -44,13 +49,16 @@ CHIRP_HD float chirp_kept_between(const chirp_job *job, const chirp_shape *shape
                                   double late)
 {
     enum { RUN = 8 };
-    if (!job->missing || chirp_covered(job, shape, 0, CHIRP_QUANTILES, early, late))
+    if (!job->missing || !chirp_cover_of(job, shape, 0, CHIRP_QUANTILES, early, late))
         return 1;
     float missing = 0;
-    for (int run = 0; run < CHIRP_QUANTILES; run += RUN)
-        if (!chirp_covered(job, shape, run, run + RUN, early, late))
-            for (int q = run; q < run + RUN; q++)
-                missing += chirp_quantile_missing(job, shape, q, early, late);
+    for (int run = 0; run < CHIRP_QUANTILES; run += RUN) {
+        const chirp_cover cover = chirp_cover_of(job, shape, run, run + RUN, early, late);
+        if (cover == CHIRP_ALL_MISSING)
+            missing += RUN;
+        for (int q = run; cover == CHIRP_SOME_MISSING && q < run + RUN; q++)
+            missing += chirp_quantile_missing(job, shape, q, early, late);
+    }
     return 1 - missing / CHIRP_QUANTILES;
 }
 
