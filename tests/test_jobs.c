@@ -89,7 +89,7 @@ static void the_merge_waits_for_the_whole_array(void **state)
                         "sbatch --parsable --dependency=afterok:41 --hold merge.sbatch\n");
 }
 
-#define TASK "SLURM_JOB_ID=7 SLURM_ARRAY_TASK_ID=0 ./shards.sbatch"
+#define TASK "SLURM_JOB_ID=7 SLURM_ARRAY_JOB_ID=7 SLURM_ARRAY_TASK_ID=0 ./shards.sbatch"
 
 static void a_failed_task_is_requeued_but_not_a_cancelled_one(void **state)
 {
@@ -100,7 +100,7 @@ static void a_failed_task_is_requeued_but_not_a_cancelled_one(void **state)
     assert_string_equal(read_in(&run, "calls"), "");
     assert_int_equal(shell(&run, WITH_SLURM "echo 'exit 2' >job && SLURM_RESTART_COUNT=1 " TASK),
                      1);
-    assert_string_equal(read_in(&run, "calls"), "scontrol requeue 7\n");
+    assert_string_equal(read_in(&run, "calls"), "scontrol requeue 7_0\n");
     assert_int_equal(shell(&run, WITH_SLURM "SLURM_RESTART_COUNT=2 " TASK), 1);
     assert_string_equal(read_in(&run, "calls"), "");
     assert_int_equal(shell(&run, WITH_SLURM "echo 'kill $PPID; exit 1' >job && " TASK), 1);
@@ -131,6 +131,9 @@ static void mistakes_are_refused_before_anything_is_written(void **state)
     assert_int_equal(access(run.text, F_OK), -1);
     test_run_ok("jobs", SLURM, SMALL, "-o", run.text);
     REFUSED("is not empty", SLURM, SMALL);
+    REFUSED("Slurm would misread", SLURM, SMALL, "-o", test_scratch("90%a").text);
+    REFUSED("HTCondor would misread", "--scheduler", "htcondor", SMALL, "-o",
+            test_scratch("$(a)").text);
 }
 
 int main(void)

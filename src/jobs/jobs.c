@@ -56,6 +56,27 @@ static chirp_status make_empty_folder(const char *folder, chirp_error *err)
     return CHIRP_OK;
 }
 
+static chirp_status resolve(const char *path, chirp_path *out, chirp_error *err)
+{
+    if (!realpath(path, out->text))
+        return chirp_fail(err, CHIRP_ERR_IO, "%s: %s", path, strerror(errno));
+    return CHIRP_OK;
+}
+
+/* A scheduler puts the folder's full path before its log's name, and then expands these in it. */
+static chirp_status check_path(chirp_scheduler scheduler, const char *folder, chirp_error *err)
+{
+    const bool is_slurm = scheduler == CHIRP_SCHEDULER_SLURM;
+    chirp_path path;
+    CHIRP_TRY(resolve(folder, &path, err));
+    if (!strpbrk(path.text, is_slurm ? "%\\\n" : "$\n"))
+        return CHIRP_OK;
+    return chirp_fail(err, CHIRP_ERR_CONFIG,
+                      "the full path of the jobs' folder holds %s or a line break, which %s would "
+                      "misread; name another folder",
+                      is_slurm ? "%, \\" : "$", is_slurm ? "Slurm" : "HTCondor");
+}
+
 static void print_quoted(const char *text, FILE *to)
 {
     fputc('\'', to);
@@ -70,13 +91,11 @@ static void print_quoted(const char *text, FILE *to)
 
 static chirp_status print_place(const char *variable, const char *path, FILE *to, chirp_error *err)
 {
-    char *absolute = realpath(path, NULL);
-    if (!absolute)
-        return chirp_fail(err, CHIRP_ERR_IO, "%s: %s", path, strerror(errno));
+    chirp_path absolute;
+    CHIRP_TRY(resolve(path, &absolute, err));
     fprintf(to, "%s=", variable);
-    print_quoted(absolute, to);
+    print_quoted(absolute.text, to);
     fputc('\n', to);
-    free(absolute);
     return CHIRP_OK;
 }
 
@@ -150,6 +169,7 @@ chirp_status chirp_jobs_write(const chirp_jobs *jobs, const char *folder, chirp_
 {
     CHIRP_TRY(check_requests(jobs, err));
     CHIRP_TRY(make_empty_folder(folder, err));
+    CHIRP_TRY(check_path(jobs->scheduler, folder, err));
     chirp_path logs;
     CHIRP_TRY(chirp_path_join(folder, "logs", &logs, err));
     CHIRP_TRY(chirp_make_folders(logs.text, err));

@@ -20,16 +20,16 @@ static void print_requests(const chirp_jobs *jobs, FILE *to)
 }
 
 /* Slurm has no retries, so a job that fails puts itself back in the queue. */
-static void print_body(const chirp_jobs *jobs, const char *argument, FILE *to)
+static void print_body(const chirp_jobs *jobs, const char *argument, const char *id, FILE *to)
 {
     fprintf(to,
             "\ntrap 'exit 1' TERM # evicted or cancelled: let chirpd stop, and do not retry\n"
             "./job %s && exit\n"
             "if [ \"${SLURM_RESTART_COUNT:-0}\" -lt %d ]; then\n"
-            "    scontrol requeue \"$SLURM_JOB_ID\"\n"
+            "    scontrol requeue \"%s\"\n"
             "fi\n"
             "exit 1\n",
-            argument, jobs->retries);
+            argument, jobs->retries, id);
 }
 
 static void print_shards(const chirp_jobs *jobs, FILE *to)
@@ -39,14 +39,15 @@ static void print_shards(const chirp_jobs *jobs, FILE *to)
     if (jobs->gpus > 0)
         fprintf(to, "#SBATCH --gres=gpu:%d\n", jobs->gpus);
     print_requests(jobs, to);
-    print_body(jobs, "\"$SLURM_ARRAY_TASK_ID\"", to);
+    /* The last task's SLURM_JOB_ID would name the whole array. */
+    print_body(jobs, "\"$SLURM_ARRAY_TASK_ID\"", "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID", to);
 }
 
 static void print_merge(const chirp_jobs *jobs, FILE *to)
 {
     fputs("#!/bin/sh\n#SBATCH --job-name=chirpd-merge\n#SBATCH --kill-on-invalid-dep=yes\n", to);
     print_requests(jobs, to);
-    print_body(jobs, "merge", to);
+    print_body(jobs, "merge", "$SLURM_JOB_ID", to);
 }
 
 static void print_submit(const chirp_jobs *jobs, FILE *to)
