@@ -8,16 +8,19 @@
 #include "search/surroundings.h"
 #include "sink/gracedb.h"
 
+#include <math.h>
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define SERIES_REACH (CHIRP_SECOND / 8) /* either side of the candidate */
-enum { BATCH = 256 };                   /* candidates whose series are held at a time */
+enum { BEST = 5 };    /* candidates that are notable offline, whatever their rates */
+enum { BATCH = 256 }; /* candidates whose series are held at a time */
 
 typedef struct {
     chirp_candidate *candidate;
+    bool is_notable; /* enough to keep its surroundings, which are large */
     chirp_series series;
 } subject;
 
@@ -114,6 +117,8 @@ static chirp_status record(lane *l, subject *item, const chirp_conditioned *stra
     snprintf(out->name, sizeof out->name, "%s", name);
     out->chisq_bins = peak->chisq_bins;
     CHIRP_TRY(copy_series(&l->series, out, err));
+    if (!item->is_notable)
+        return CHIRP_OK;
     return chirp_surroundings(&l->run->options->engine, strain, &item->candidate->tmpl,
                               peak->sample, steady_sigmasq / peak->sigmasq, out, err);
 }
@@ -233,6 +238,28 @@ static chirp_status follow_batch(const chirp_run *run, const chirp_conditioned *
     return status;
 }
 
+/* The least rank among the BEST highest. */
+static double rank_of_best(const chirp_candidate *candidates, size_t count)
+{
+    double ceiling = INFINITY;
+    for (int place = 0; place < BEST; place++) {
+        double highest = -INFINITY;
+        for (size_t i = 0; i < count; i++)
+            if (candidates[i].stat < ceiling)
+                highest = fmax(highest, candidates[i].stat);
+        ceiling = highest;
+    }
+    return ceiling;
+}
+
+static subject subject_of(const chirp_run *run, chirp_candidate *candidate, double notable_stat)
+{
+    return (subject){.candidate = candidate,
+                     .is_notable =
+                         candidate->stat >= notable_stat ||
+                         chirp_far_may_be_under(candidate->far, run->options->coinc_far_hz)};
+}
+
 chirp_status chirp_follow_up(const chirp_run *run, const chirp_conditioned *blocks,
                              chirp_candidate *candidates, size_t count, chirp_error *err)
 {
@@ -242,12 +269,13 @@ chirp_status chirp_follow_up(const chirp_run *run, const chirp_conditioned *bloc
     subject *items = calloc(CHIRP_MIN(count, BATCH), sizeof *items);
     if (!items)
         return chirp_fail_memory(err, "follow-up");
+    const double notable_stat = run->online ? INFINITY : rank_of_best(candidates, count);
     chirp_status status = CHIRP_OK;
     for (size_t i = 0; i < count && status == CHIRP_OK;) {
         size_t chosen = 0;
         for (; i < count && chosen < BATCH; i++)
             if (chirp_far_may_be_under(candidates[i].far, far_hz))
-                items[chosen++].candidate = &candidates[i];
+                items[chosen++] = subject_of(run, &candidates[i], notable_stat);
         if (chosen > 0 && (run->online || !chirp_run_stopping(run)))
             status = follow_batch(run, blocks, items, chosen, err);
     }

@@ -38,20 +38,29 @@ static chirp_status copy_strain(const chirp_conditioned *strain, double rate_hz,
     return CHIRP_OK;
 }
 
-/* A given PSD may be known over less than the band. */
+static double power_at(const chirp_psd *psd, size_t k)
+{
+    return chirp_psd_at(psd, (double)k * PSD_STEP_HZ);
+}
+
+/* A given PSD may be known over less than the band. Within it, whitening removes strong lines
+ * altogether; readers need finite values, so those get the largest that there is. */
 static chirp_status copy_psd(const chirp_psd *psd, const chirp_band *band, double variance,
                              chirp_curve *out, chirp_error *err)
 {
-    const size_t limit = (size_t)(band->f_high_hz / PSD_STEP_HZ) + 1;
     size_t first = (size_t)ceil(band->f_low_hz / PSD_STEP_HZ);
-    while (first < limit && !isfinite(chirp_psd_at(psd, (double)first * PSD_STEP_HZ)))
+    size_t end = (size_t)(band->f_high_hz / PSD_STEP_HZ) + 1;
+    while (first < end && !isfinite(power_at(psd, first)))
         first++;
-    size_t end = first;
-    while (end < limit && isfinite(chirp_psd_at(psd, (double)end * PSD_STEP_HZ)))
-        end++;
+    while (end > first && !isfinite(power_at(psd, end - 1)))
+        end--;
+    double largest = 0;
+    for (size_t k = first; k < end; k++)
+        if (isfinite(power_at(psd, k)))
+            largest = fmax(largest, power_at(psd, k));
     CHIRP_TRY(chirp_curve_create((double)first * PSD_STEP_HZ, PSD_STEP_HZ, end - first, out, err));
     for (size_t k = first; k < end; k++)
-        out->values[k - first] = variance * chirp_psd_at(psd, (double)k * PSD_STEP_HZ);
+        out->values[k - first] = variance * fmin(power_at(psd, k), largest);
     return CHIRP_OK;
 }
 

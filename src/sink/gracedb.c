@@ -33,6 +33,7 @@ typedef struct {
 
 typedef struct {
     const chirp_candidate *candidate;
+    const char *file_name;
     int count;
     part parts[CHIRP_MAX_DETECTORS];
     size_t reach; /* samples that every series has on both sides of its peak */
@@ -88,6 +89,14 @@ static void write_processes(FILE *to, const event *e)
             INT("is_online", e->candidate->event_id[0] != '\0'), INT("jobid", NAN),
             TEXT("node", NULL), INT("unix_procid", NAN), TEXT("username", NULL),
             ID("process_id", i));
+    chirp_xml_end_table(to);
+}
+
+/* This is where BAYESTAR looks for the PSDs, unless it is given a second file. */
+static void write_psd_source(FILE *to, const event *e)
+{
+    ROW(to, "process_params", 0, TEXT("program", "pycbc"), TEXT("param", "--reference-psd"),
+        TEXT("type", "lstring"), TEXT("value", e->file_name), ID("process:process_id", 0));
     chirp_xml_end_table(to);
 }
 
@@ -215,6 +224,7 @@ static chirp_status write_document(FILE *to, const event *e, chirp_error *err)
 {
     chirp_xml_begin_document(to);
     write_processes(to, e);
+    write_psd_source(to, e);
     write_links(to, e);
     write_coincidence(to, e);
     for (int i = 0; i < e->count; i++)
@@ -259,6 +269,7 @@ chirp_status chirp_gracedb_write(const char *output_folder, chirp_candidate *can
     char name[sizeof candidate->coinc_file];
     snprintf(name, sizeof name, "%.*s.xml", (int)strcspn(candidate->series_file, "."),
              candidate->series_file);
+    e.file_name = name;
     chirp_path path;
     CHIRP_TRY(chirp_path_join(output_folder, CHIRP_GRACEDB_FOLDER, &path, err));
     CHIRP_TRY(chirp_make_folders(path.text, err));

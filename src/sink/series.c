@@ -77,6 +77,8 @@ static chirp_status write_detector(chirp_h5 *file, const chirp_detector_series *
 {
     CHIRP_TRY(write_floats(file, path_of(detector, "snr"), &detector->snr, err));
     CHIRP_TRY(write_floats(file, path_of(detector, "phase"), &detector->phase, err));
+    if (detector->psd.count == 0)
+        return CHIRP_OK;
     CHIRP_TRY(write_floats(file, path_of(detector, "whitened"), &detector->whitened, err));
     const dataset_path psd = path_of(detector, "psd");
     chirp_h5_write(file, psd.text, CHIRP_H5_F64, detector->psd.values, detector->psd.count);

@@ -11,7 +11,7 @@ typedef struct {
     double *values;
 } chirp_curve;
 
-/* In files from version 0.1, all but the name, `snr` and `phase` is zeros. */
+/* What follows `phase` is kept only for notable candidates, and is otherwise zeros. */
 typedef struct {
     char name[3];           /* empty if the rest is not in use */
     chirp_curve snr, phase; /* modulus and argument of the filter's output */
