@@ -58,6 +58,10 @@ static void every_way_of_saving_gives_the_same_numbers(void **state)
         "b2 a\nMsun Msun\n2 1.5\n4e-46 3\n",
         "b2;a\n[1/Hz];[Hz]\n2;1.5\n4e-46;3\n",
         "b2,a,note\n2,1.5,\n4e-46,3,x\n",
+        "b2_Hz,a_mpc,ra_deg\n2,1.5,200\n4e-46,3,100\n",
+        "ifo flag by gps b2 a note\nH1 X me 1400000000 2 1.5 x\nH1 X me 1400000001 4e-46 3 y\n",
+        "# ifo,flag,by,gps,b2,a,note\nH1,X,me,1400000000,2,1.5,x\nH1,X,me,1,4e-46,3,y\n",
+        "Gates for 1187008882\nb2,a\n2,1.5\n4e-46,3\n",
     };
     for (size_t i = 0; i < CHIRP_COUNT(texts); i++) {
         summary got;
@@ -89,6 +93,14 @@ static void faults_name_the_line_and_the_cause(void **state)
         {"1 2\n3 4x\n", ":2: column 2 is \"4x\""},
         {"1,5 2,5\n", "which is not a number"},
         {"a,b2\n#DIV/0!,2\n3,4\n", ":2: a field holds the spreadsheet error #DIV/0!"},
+        {"b2,a (deg)\n1,2\n", "the column a (deg) must be in radians"},
+        {"a_Gpc b2\n1 2\n", "the column a_Gpc must be in Mpc"},
+        {"a,b2\nkHz,s\n1,2\n", "the column a in kHz must be in Hz"},
+        {"a\tb2\n1,5\t2,5\n", ":2: commas are ambiguous between tabs"},
+        {"ifo,a,b2\nH1,1400000000,\nH1,3,4\n", ":2: b2 is \"\""},
+        {"ifo;a;b2\nH1;1.400.000.000;1.400.000.100\n", ":2: a is \"1.400.000.000\""},
+        {"H1 SCIENCE 1400000000 1400000100\n# end\n", "no row holds plain numbers"},
+        {"a,b2\n1,x\033[2J\n", "b2 is \"x?[2J\""},
         {"a A\n1 2\n", "two columns are named A"},
     };
     for (size_t i = 0; i < CHIRP_COUNT(cases); i++)
@@ -104,6 +116,26 @@ static void faults_name_the_line_and_the_cause(void **state)
         line[i] = ' ';
     line[2000] = '\0';
     expect_refusal(test_write_text("wide.txt", line).text, "more than 512 columns");
+}
+
+static void a_typeset_minus_is_a_minus(void **state)
+{
+    (void)state;
+    summary got;
+    chirp_error err;
+    assert_ok(summarise(test_write_text("minus.txt", "a;b2\n\u22120,3;2\n").text, &got, &err), err);
+    assert_near(got.first[0], -0.3, 0);
+}
+
+static void files_past_the_limits_are_refused(void **state)
+{
+    (void)state;
+    const test_path sparse = test_write_text("sparse.txt", "1 2\n");
+    assert_int_equal(truncate(sparse.text, (off_t)17 << 30), 0);
+    expect_refusal(sparse.text, "larger than the limit of 16 GiB");
+    static char blank[100002];
+    memset(blank, '\n', sizeof blank - 1);
+    expect_refusal(test_write_text("blank.txt", blank).text, "no numbers in its first 100000");
 }
 
 static void long_gzipped_tables_are_read_whole_or_refused(void **state)
@@ -131,6 +163,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_way_of_saving_gives_the_same_numbers),
         cmocka_unit_test(faults_name_the_line_and_the_cause),
+        cmocka_unit_test(a_typeset_minus_is_a_minus),
+        cmocka_unit_test(files_past_the_limits_are_refused),
         cmocka_unit_test(long_gzipped_tables_are_read_whole_or_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

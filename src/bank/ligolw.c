@@ -27,6 +27,7 @@ bool chirp_ligolw_recognise(const char *path)
 #include <expat.h>
 
 enum { NAME_BYTES = 64, FIELD_BYTES = 256, READ_BYTES = 1 << 16 };
+enum { TAG_BYTES = 1 << 20, MAX_DEPTH = 64 }; /* expat holds a whole tag, and all open ones */
 
 typedef struct {
     XML_Parser parser;
@@ -35,6 +36,7 @@ typedef struct {
     chirp_status status;
     chirp_error *err;
     enum { BEFORE_TABLE, IN_TABLE, IN_STREAM, AFTER_TABLE } place;
+    int depth;
 
     int width; /* the table's columns */
     char names[CHIRP_FIELDS_MAX][NAME_BYTES];
@@ -96,6 +98,8 @@ static chirp_status start_stream(reader *r, const char **attributes)
 
 static chirp_status start_element(reader *r, const char *element, const char **attributes)
 {
+    if (++r->depth > MAX_DEPTH)
+        return reader_fail(r, "elements nest more than %d deep", MAX_DEPTH);
     if (strcmp(element, "Table") == 0) {
         char name[NAME_BYTES];
         bare_name(attributes, name);
@@ -149,6 +153,7 @@ static chirp_status take_character(reader *r, char c)
 
 static chirp_status end_element(reader *r, const char *element)
 {
+    r->depth--;
     if (r->place == IN_TABLE && strcmp(element, "Table") == 0)
         r->place = AFTER_TABLE;
     if (r->place != IN_STREAM)
@@ -191,12 +196,14 @@ static chirp_status parse(reader *r, gzFile file)
         void *buffer = XML_GetBuffer(r->parser, READ_BYTES);
         if (!buffer)
             return chirp_fail_memory(r->err, r->set->path);
-        CHIRP_TRY(chirp_input_read(file, buffer, READ_BYTES, &got, r->err));
+        CHIRP_TRY(chirp_input_read(file, r->set->path, buffer, READ_BYTES, &got, r->err));
         const bool parsed = XML_ParseBuffer(r->parser, (int)got, got < READ_BYTES) == XML_STATUS_OK;
         CHIRP_TRY(r->status);
         if (!parsed)
             return reader_fail(r, "damaged or truncated XML: %s",
                                XML_ErrorString(XML_GetErrorCode(r->parser)));
+        if (gztell(file) - XML_GetCurrentByteIndex(r->parser) > TAG_BYTES)
+            return reader_fail(r, "a tag or comment is longer than %d bytes", TAG_BYTES);
     }
     if (r->place == BEFORE_TABLE)
         return chirp_fail(r->err, CHIRP_ERR_INPUT, "%s: no %s table", r->set->path, r->table);

@@ -1,11 +1,12 @@
 #include "bank/ligolw.h"
 #include "bank/rows.h"
 #include "bank/template_columns.h"
+#include "chirp/log.h"
 #include "h5/h5.h"
 
 #include <inttypes.h>
 
-enum { HASH = CHIRP_TEMPLATE_COLUMNS, COLUMNS };
+enum { HASH = CHIRP_TEMPLATE_COLUMNS, F_FINAL, COLUMNS };
 
 static chirp_status check_version(const char *path, chirp_error *err)
 {
@@ -68,12 +69,25 @@ static chirp_status make_bank(const chirp_columns *set, const chirp_bank_overrid
     return status == CHIRP_OK ? status : chirp_fail(err, status, "%s: %s", set->path, err->message);
 }
 
+static void warn_of_f_final(const chirp_columns *set)
+{
+    size_t count = 0;
+    for (size_t row = 0; row < set->rows; row++)
+        count += chirp_column_number(&set->columns[F_FINAL], row, 0) > 0;
+    if (count > 0)
+        chirp_log_warn(
+            "%s: f_final, which %zu of %zu rows give, is not used: a template ends where "
+            "its waveform model does",
+            set->path, count, set->rows);
+}
+
 chirp_status chirp_bank_load(const char *path, const chirp_bank_override *override,
                              chirp_bank **out, chirp_error *err)
 {
     static const chirp_bank_override none;
     chirp_column columns[COLUMNS] = {
         [HASH] = {.names = "template_hash", .kind = CHIRP_COLUMN_INTEGER},
+        [F_FINAL] = {.names = "f_final", .kind = CHIRP_COLUMN_NUMBER},
     };
     chirp_template_columns(columns);
     chirp_columns set = {
@@ -82,6 +96,8 @@ chirp_status chirp_bank_load(const char *path, const chirp_bank_override *overri
     chirp_status status = read_columns(&set, err);
     if (status == CHIRP_OK)
         status = make_bank(&set, override ? override : &none, out, err);
+    if (status == CHIRP_OK)
+        warn_of_f_final(&set);
     chirp_columns_free(&set);
     if (status != CHIRP_OK) {
         chirp_bank_free(*out);

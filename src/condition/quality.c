@@ -1,9 +1,11 @@
 /* Segment, veto and gate lists from text tables. */
 #include "chirp/quality.h"
 
+#include "chirp/log.h"
 #include "core/array.h"
 #include "core/table.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -103,12 +105,24 @@ static chirp_status read_gate(const chirp_table *table, const layout *at, chirp_
     return CHIRP_OK;
 }
 
+/* A field that names no detector would lose its row for all of them. */
+static chirp_status check_detector(const chirp_table *table, int column, chirp_error *err)
+{
+    const char *names = chirp_table_text(table, column);
+    for (const char *c = names; *c; c++)
+        if (isalpha((unsigned char)c[0]) && isdigit((unsigned char)c[1]))
+            return CHIRP_OK;
+    return chirp_table_fail(table, err, "the detector is \"%.40s\", not a name such as H1", names);
+}
+
 /* `rows` is in the file's order, and may overlap. */
 static chirp_status read_rows(chirp_table *table, const char *path, bool gates,
                               const char *detector, chirp_segments *rows, chirp_error *err)
 {
-    if (chirp_table_columns(table) == 0)
+    if (chirp_table_columns(table) == 0) {
+        chirp_log_warn("%s: the list for %s is empty", path, detector);
         return CHIRP_OK;
+    }
     layout at = {.detector = chirp_table_find(table, "ifo|detector|instrument")};
     CHIRP_TRY((gates ? find_gate_columns : find_segment_columns)(table, path, &at, err));
     for (;;) {
@@ -118,6 +132,8 @@ static chirp_status read_rows(chirp_table *table, const char *path, bool gates,
         if (!found)
             return CHIRP_OK;
         CHIRP_TRY((gates ? read_gate : read_segment)(table, &at, &row, err));
+        if (at.detector >= 0)
+            CHIRP_TRY(check_detector(table, at.detector, err));
         if (at.detector >= 0 && !strcasestr(chirp_table_text(table, at.detector), detector))
             continue;
         if (rows->count == MAX_ROWS)

@@ -1,5 +1,7 @@
 #include "core/fields.h"
 
+#include "core/units.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,6 +56,9 @@ void chirp_fields_split(char *line, char separator, chirp_fields *out)
 
 bool chirp_field_number(const char *field, char separator, double *out)
 {
+    static const char minus[] = "\u2212"; /* as pasted from a paper */
+    const size_t sign = strncmp(field, minus, strlen(minus)) == 0 ? strlen(minus) : 0;
+    field += sign;
     char pointed[64];
     const char *comma = separator == ';' ? strchr(field, ',') : NULL;
     if (comma && memccpy(pointed, field, '\0', sizeof pointed)) {
@@ -61,20 +66,33 @@ bool chirp_field_number(const char *field, char separator, double *out)
         field = pointed;
     }
     char *end;
-    *out = strtod(field, &end);
-    return end > field && *end == '\0';
+    *out = sign ? -strtod(field, &end) : strtod(field, &end);
+    return end > field && *end == '\0' && !(sign && *field == '-');
 }
 
-/* `wanted` ends at a bar, and `name` at a bracket. */
-static bool name_matches(const char *name, const char *wanted)
+bool chirp_field_is_large(const char *field)
+{
+    enum { LEAST_DIGITS = 9 };
+    int digits = 0;
+    for (; *field; field++) {
+        if (isdigit((unsigned char)*field))
+            digits++;
+        else if (!strchr(".,' \u00a0\u202f", *field))
+            return false;
+    }
+    return digits >= LEAST_DIGITS;
+}
+
+/* `wanted` ends at a bar, and `name` at `end`. */
+static bool name_matches(const char *name, const char *end, const char *wanted)
 {
     for (;; name++, wanted++) {
-        while (*name && !isalnum((unsigned char)*name) && *name != '(' && *name != '[')
+        while (name < end && !isalnum((unsigned char)*name))
             name++;
         while (*wanted && !isalnum((unsigned char)*wanted) && *wanted != '|')
             wanted++;
-        if (!isalnum((unsigned char)*name) || !isalnum((unsigned char)*wanted))
-            return !isalnum((unsigned char)*name) && !isalnum((unsigned char)*wanted);
+        if (name == end || !isalnum((unsigned char)*wanted))
+            return name == end && !isalnum((unsigned char)*wanted);
         if (tolower((unsigned char)*name) != tolower((unsigned char)*wanted))
             return false;
     }
@@ -85,7 +103,7 @@ int chirp_fields_find(char *const *fields, int count, const char *names)
     for (const char *wanted = names; wanted; wanted = strchr(wanted, '|')) {
         wanted += *wanted == '|';
         for (int i = 0; i < count; i++)
-            if (name_matches(fields[i], wanted))
+            if (name_matches(fields[i], chirp_unit_start(fields[i]), wanted))
                 return i;
     }
     return -1;

@@ -19,6 +19,9 @@ void chirp_fields_split(char *line, char separator, chirp_fields *out);
 /* Whether the whole field is a number. Between semicolons, a comma is a decimal point. */
 bool chirp_field_number(const char *field, char separator, double *out);
 
+/* Whether it has as many digits as a GPS time, however they are grouped, and nothing else. */
+bool chirp_field_is_large(const char *field);
+
 /* The field with one of `names`, as for chirp_table_find, or -1. */
 int chirp_fields_find(char *const *fields, int count, const char *names);
 

@@ -3,6 +3,7 @@
 #include "core/fields.h"
 #include "core/hd.h"
 #include "core/input.h"
+#include "core/units.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -10,6 +11,7 @@
 
 enum {
     LINE_BYTES = 65536,
+    MAX_LINES_BEFORE_DATA = 100000,
     PREAMBLE_LINES = 64 /* the header is sought among this many lines before the data */
 };
 
@@ -25,9 +27,11 @@ struct chirp_table {
     char separator;
     int columns;
     bool header_is_comment;
-    bool row_waiting; /* `row` has been read, and not yet given out */
-    chirp_fields row, header;
-    char header_text[LINE_BYTES + 1], trial_text[LINE_BYTES + 1], buffer[LINE_BYTES + 1];
+    bool row_waiting;  /* `row` has been read, and not yet given out */
+    size_t first_line; /* of the data */
+    chirp_fields row, header, units;
+    char header_text[LINE_BYTES + 1], units_text[LINE_BYTES + 1], trial_text[LINE_BYTES + 1];
+    char buffer[LINE_BYTES + 1];
 };
 
 void chirp_table_locate(const chirp_table *table, chirp_error *err)
@@ -43,7 +47,8 @@ static chirp_status refill(chirp_table *table, chirp_error *err)
                           table->path, table->line_number + 1, LINE_BYTES);
     memmove(table->buffer, table->buffer + table->start, kept);
     size_t got;
-    CHIRP_TRY(chirp_input_read(table->file, table->buffer + kept, LINE_BYTES - kept, &got, err));
+    CHIRP_TRY(chirp_input_read(table->file, table->path, table->buffer + kept, LINE_BYTES - kept,
+                               &got, err));
     if (memchr(table->buffer + kept, '\0', got))
         return chirp_fail(err, CHIRP_ERR_INPUT,
                           "%s: not a text table: it is binary or UTF-16 (save text as UTF-8)",
@@ -133,23 +138,30 @@ static const char *repeated_name(const chirp_fields *header)
     return NULL;
 }
 
-static bool try_header(chirp_table *table, const char *line)
+/* Whether the line has a word for each field of the row. */
+static bool try_labels(const chirp_fields *row, const char *line, char *copy, chirp_fields *out)
 {
     for (const char *separator = separators; *separator; separator++) {
-        split_copy(line, *separator, table->header_text, &table->header);
-        if (looks_like_data(&table->header, *separator))
+        split_copy(line, *separator, copy, out);
+        if (looks_like_data(out, *separator))
             return false;
-        if (row_fits(&table->row, table->header.filled))
+        if (row_fits(row, out->filled))
             return true;
     }
     return false;
+}
+
+static bool try_header(chirp_table *table, const char *line)
+{
+    return try_labels(&table->row, line, table->header_text, &table->header);
 }
 
 /* Units are in brackets, or repeat, or are a dash; a column's name does none of these. */
 static bool looks_like_units(const chirp_fields *row)
 {
     for (int i = 0; i < row->filled; i++)
-        if (row->items[i][0] && strchr("([-", row->items[i][0]))
+        if ((row->items[i][0] && strchr("([-", row->items[i][0])) ||
+            chirp_unit_instead(row->items[i]))
             return true;
     return repeated_name(row) != NULL;
 }
@@ -160,9 +172,11 @@ static bool try_header_or_units(chirp_table *table, int line)
     if (!try_header(table, table->preamble[line]))
         return false;
     const char *above = line + 1 < PREAMBLE_LINES ? table->preamble[line + 1] : NULL;
-    if (above && !comment_text(above) && looks_like_units(&table->header))
-        return try_header(table, above) || try_header(table, table->preamble[line]);
-    return true;
+    if (!above || comment_text(above) || !looks_like_units(&table->header))
+        return true;
+    if (try_header(table, above))
+        return try_labels(&table->row, table->preamble[line], table->units_text, &table->units);
+    return try_header(table, table->preamble[line]);
 }
 
 /* A plain row is preferred to a comment. */
@@ -180,14 +194,32 @@ static bool find_header(chirp_table *table)
     return false;
 }
 
+static bool has_large_field(const chirp_fields *row)
+{
+    for (int i = 0; i < row->filled && i < CHIRP_FIELDS_MAX; i++)
+        if (chirp_field_is_large(row->items[i]))
+            return true;
+    return false;
+}
+
+/* Words may outnumber numbers, as in "H1,SCIENCE,1400000000,1400000100". Such a row, or one that
+ * is damaged, must not be lost as a title. */
+static bool is_under_header(chirp_table *table)
+{
+    const char *above = table->preamble[0], *comment = above ? comment_text(above) : NULL;
+    return above && has_large_field(&table->row) && try_header(table, comment ? comment : above) &&
+           !has_large_field(&table->header);
+}
+
 /* Whether `line` is a row of data. If so, it fixes the separator, the header and the columns. */
 static bool try_first_row(chirp_table *table, const char *line)
 {
     for (const char *separator = separators; *separator; separator++) {
         split_copy(line, *separator, table->trial_text, &table->row);
         if ((table->row.count < 2 && *separator != ' ') ||
-            !looks_like_data(&table->row, *separator))
+            !(looks_like_data(&table->row, *separator) || is_under_header(table)))
             continue;
+        table->units.filled = 0;
         const bool has_header = find_header(table);
         if (*separator == '\t' && !has_header)
             continue; /* the tabs may only be there to line the numbers up */
@@ -214,19 +246,46 @@ static bool is_measurement(const char *name, char separator)
 }
 
 /* With no data found, rows of numbers in some unknown notation must not pass for titles. */
-static chirp_status check_no_data(const chirp_table *table, chirp_error *err)
+static bool may_hold_data(chirp_table *table, const char *line)
 {
-    const char *last = table->preamble[0];
-    if (!last || !isdigit((unsigned char)last[strspn(last, " \t\"")]))
-        return CHIRP_OK;
-    return chirp_fail(err, CHIRP_ERR_INPUT, "%s: no row holds plain numbers; the last is: %.60s",
-                      table->path, last);
+    for (const char *separator = separators; *separator; separator++) {
+        split_copy(line, *separator, table->trial_text, &table->row);
+        if (has_large_field(&table->row))
+            return true;
+    }
+    return isdigit((unsigned char)line[strspn(line, " \t\"")]);
+}
+
+static chirp_status check_no_data(chirp_table *table, chirp_error *err)
+{
+    table->header.filled = 0;
+    for (int i = 0; i < PREAMBLE_LINES && table->preamble[i]; i++)
+        if (!comment_text(table->preamble[i]) && may_hold_data(table, table->preamble[i]))
+            return chirp_fail(
+                err, CHIRP_ERR_INPUT,
+                "%s: no row holds plain numbers alone or under a header; one is: %.60s",
+                table->path, table->preamble[i]);
+    return CHIRP_OK;
+}
+
+/* Between tabs, 1,500 may be one and a half or fifteen hundred. */
+static chirp_status check_commas(const chirp_table *table, chirp_error *err)
+{
+    for (int i = 0; table->separator == ',' && i < table->row.filled; i++) {
+        const char *field = table->row.items[i], *tab = strchr(field, '\t');
+        if (tab && isdigit((unsigned char)*field) && strchr("-0123456789", tab[1]))
+            return chirp_table_fail(table, err,
+                                    "commas are ambiguous between tabs; save numbers with a "
+                                    "decimal point and no grouping");
+    }
+    return CHIRP_OK;
 }
 
 static chirp_status check_columns(const chirp_table *table, chirp_error *err)
 {
     if (table->columns > CHIRP_FIELDS_MAX)
         return chirp_table_fail(table, err, "more than %d columns", CHIRP_FIELDS_MAX);
+    CHIRP_TRY(check_commas(table, err));
     if (table->header_is_comment)
         return CHIRP_OK; /* it may be prose */
     char *const *names = table->header.items;
@@ -249,8 +308,12 @@ static chirp_status read_to_data(chirp_table *table, chirp_error *err)
         CHIRP_TRY(read_line(table, &line, err));
         if (!line)
             return check_no_data(table, err);
+        if (table->line_number > MAX_LINES_BEFORE_DATA)
+            return chirp_fail(err, CHIRP_ERR_INPUT, "%s: no numbers in its first %d lines",
+                              table->path, MAX_LINES_BEFORE_DATA);
         if (is_empty(line))
             continue;
+        table->first_line = table->line_number;
         table->row_waiting = !comment_text(line) && try_first_row(table, line);
         if (table->row_waiting)
             return check_columns(table, err);
@@ -328,10 +391,24 @@ const char *chirp_table_text(const chirp_table *table, int column)
     return table->row.items[column];
 }
 
+/* A column that is never read may be in any unit. */
+static chirp_status check_unit(const chirp_table *table, int column, const char *name,
+                               chirp_error *err)
+{
+    const char *unit = column < table->units.filled ? table->units.items[column] : "";
+    const char *instead = chirp_unit_instead(*unit ? unit : chirp_unit_start(name));
+    if (!instead)
+        return CHIRP_OK;
+    return chirp_fail(err, CHIRP_ERR_INPUT, "%s: the column %s%s%s must be in %s", table->path,
+                      name, *unit ? " in " : "", unit, instead);
+}
+
 chirp_status chirp_table_number(const chirp_table *table, int column, double *out, chirp_error *err)
 {
     const char *text = table->row.items[column];
     const char *name = column < table->header.filled ? table->header.items[column] : "";
+    if (table->line_number == table->first_line)
+        CHIRP_TRY(check_unit(table, column, name, err));
     if (chirp_field_number(text, table->separator, out))
         return CHIRP_OK;
     if (*name)

@@ -2,8 +2,9 @@
  *
  * Fields are separated by blanks, tabs, commas, semicolons or bars, and may be quoted. A byte-order
  * mark, any line ending, empty rows, comments (from # or %) and title rows are passed over. The
- * data start at the first row that begins with a number or is mostly numbers. The header is the
- * last row before it with as many fields, or else the last such comment. */
+ * data start at the first row that begins with a number, is mostly numbers, or has a GPS time under
+ * a row of words. The header is the last row before it with as many fields, or else the last such
+ * comment. */
 #ifndef CHIRP_CORE_TABLE_H
 #define CHIRP_CORE_TABLE_H
 
@@ -21,7 +22,7 @@ void chirp_table_close(chirp_table *table); /* accepts NULL */
 int chirp_table_columns(const chirp_table *table);
 
 /* The column with one of `names`, such as "mass1|m1", or -1. Only letters and digits count, case
- * does not, and neither does a unit in brackets: "Mass_1 (Msun)" is mass1. */
+ * does not, and neither does a unit: "Mass_1 (Msun)" and "mass1_msun" are mass1. */
 int chirp_table_find(const chirp_table *table, const char *names);
 
 /* Moves to the next row (at first, the first) and sets *found to whether there is one. A row with
@@ -34,7 +35,8 @@ size_t chirp_table_line(const chirp_table *table);
 /* A field of the current row. It lasts until the next row. */
 const char *chirp_table_text(const chirp_table *table, int column);
 
-/* The same as a number, which may be NaN or infinite if the field says so. */
+/* The same as a number, which may be NaN or infinite if the field says so. A column whose header
+ * gives a unit that chirpd does not use is an error. */
 chirp_status chirp_table_number(const chirp_table *table, int column, double *out,
                                 chirp_error *err);
 

@@ -70,11 +70,12 @@ static chirp_status store_text(chirp_column *column, size_t row, const char *tex
     return column->texts[row] ? CHIRP_OK : chirp_fail_memory(err, column->names);
 }
 
+/* An unsigned one keeps its bits. */
 static bool parse_integer(const char *field, int64_t *out)
 {
     char *end;
     errno = 0;
-    *out = strtoll(field, &end, 10);
+    *out = strchr(field, '-') ? strtoll(field, &end, 10) : (int64_t)strtoull(field, &end, 10);
     return errno == 0 && *end == '\0';
 }
 

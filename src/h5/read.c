@@ -80,6 +80,14 @@ static chirp_status item_read(const item *it, hid_t type, hid_t memory, void *ou
     return CHIRP_ERR_INPUT;
 }
 
+/* Conversion would clip an unsigned 64-bit integer, such as a hash. This keeps its bits. */
+static hid_t memory_type(const item *it, chirp_h5_type type)
+{
+    const bool is_unsigned =
+        H5Tget_class(it->type) == H5T_INTEGER && H5Tget_sign(it->type) == H5T_SGN_NONE;
+    return type == CHIRP_H5_I64 && is_unsigned ? H5T_NATIVE_UINT64 : chirp_h5_native(type);
+}
+
 static chirp_status read_numbers(const item *it, chirp_h5_type type, hsize_t first, hsize_t count,
                                  void *out, chirp_error *err)
 {
@@ -93,7 +101,7 @@ static chirp_status read_numbers(const item *it, chirp_h5_type type, hsize_t fir
     if (count < it->length)
         H5Sselect_hyperslab(it->space, H5S_SELECT_SET, &first, NULL, &count, NULL);
     const hid_t memory = H5Screate_simple(1, &count, NULL);
-    const chirp_status status = item_read(it, chirp_h5_native(type), memory, out, err);
+    const chirp_status status = item_read(it, memory_type(it, type), memory, out, err);
     chirp_h5_release(memory);
     return status;
 }

@@ -255,6 +255,7 @@ static double rank_of_best(const chirp_candidate *candidates, size_t count)
 static subject subject_of(const chirp_run *run, chirp_candidate *candidate, double notable_stat)
 {
     return (subject){.candidate = candidate,
+                     .series = {.model = candidate->tmpl.model, .order = candidate->tmpl.order},
                      .is_notable =
                          candidate->stat >= notable_stat ||
                          chirp_far_may_be_under(candidate->far, run->options->coinc_far_hz)};

@@ -93,6 +93,8 @@ static chirp_status write_contents(chirp_h5 *file, const chirp_series *series, c
 {
     const int64_t version = CHIRP_OUTPUT_FORMAT;
     chirp_h5_write_attribute(file, "/", "format_version", CHIRP_H5_I64, &version);
+    chirp_h5_write_string(file, "/", "approximant", chirp_model_approximant(series->model));
+    chirp_h5_write_attribute(file, "/", "phase_order", CHIRP_H5_I64, &(int64_t){series->order});
     for (int d = 0; d < CHIRP_MAX_DETECTORS; d++)
         if (series->detectors[d].name[0])
             CHIRP_TRY(write_detector(file, &series->detectors[d], err));
@@ -155,8 +157,24 @@ static chirp_status read_detector(const reader *r, chirp_detector_series *out, c
                                    err);
 }
 
+static chirp_status read_waveform(const reader *r, chirp_series *out, chirp_error *err)
+{
+    char approximant[32];
+    int64_t order;
+    chirp_template tmpl = {0};
+    CHIRP_TRY(
+        chirp_h5_read_string(r->file, "/", "approximant", approximant, sizeof approximant, err));
+    CHIRP_TRY(chirp_h5_read_attribute(r->file, "/", "phase_order", CHIRP_H5_I64, &order, err));
+    CHIRP_TRY(chirp_template_set_approximant(&tmpl, approximant, err));
+    out->model = tmpl.model;
+    out->order = (int)order;
+    return CHIRP_OK;
+}
+
 static chirp_status read_contents(const reader *r, chirp_series *out, chirp_error *err)
 {
+    if (chirp_h5_has_attribute(r->file, "/", "approximant"))
+        CHIRP_TRY(read_waveform(r, out, err));
     chirp_h5_strings names;
     CHIRP_TRY(chirp_h5_list(r->file, "/", &names, err));
     chirp_status status = CHIRP_OK;

@@ -24,6 +24,8 @@ typedef struct {
 /* Start from all zeros. */
 typedef struct {
     chirp_detector_series detectors[CHIRP_MAX_DETECTORS];
+    chirp_model model; /* the template's; zeros in files from version 0.1 */
+    int order;
 } chirp_series;
 
 /* Gives the curve room for `count` values. */
