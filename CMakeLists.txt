@@ -60,6 +60,7 @@ if(EXPAT_FOUND)
 else()
   message(STATUS "Building without LIGO_LW XML banks (no expat)")
 endif()
+include(cmake/service.cmake)
 
 if(CHIRP_CUDA AND CMAKE_CUDA_COMPILER)
   file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.cu)

@@ -3,7 +3,7 @@
 
 # shellcheck disable=SC2034 # the other scripts use it
 build_packages=(build-essential cmake pkg-config libfftw3-dev libhdf5-dev libconfig-dev
-    libjansson-dev zlib1g-dev libexpat1-dev libpng-dev)
+    libjansson-dev zlib1g-dev libexpat1-dev libmicrohttpd-dev libsystemd-dev libpng-dev)
 
 install_packages() {
     local package missing=() as_root=()

@@ -38,6 +38,9 @@ typedef struct {
     const cli_command *command;
     chirp_config config; /* the defaults, then the presets, each -c, and each -s in turn */
     const char *output;  /* -o; NULL if not given */
+    int argc;
+    char **argv;               /* as cli_parse was given them */
+    const char *settings_pipe; /* a -c that names a pipe, or NULL */
     char **operands;
     int operand_count;
     const char *values[CLI_MAX_OPTIONS];  /* read these with the functions below */

@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 #include "config/value.h"
+#include "core/file.h"
 #include "core/hd.h"
 
 #include <getopt.h>
@@ -119,6 +120,8 @@ static chirp_status take_alias(const char *name, chirp_config *config, chirp_err
 static chirp_status take_setting(pass now, int option, cli_args *args, chirp_error *err)
 {
     chirp_config *config = &args->config;
+    if (option == 'c' && chirp_path_is_pipe(optarg))
+        args->settings_pipe = optarg;
     if (now == READ_FILES)
         return option == 'c' ? chirp_config_read(config, optarg, err) : CHIRP_OK;
     switch (option) {
@@ -202,7 +205,7 @@ static chirp_status apply_presets(const char *const *presets, chirp_config *conf
 chirp_status cli_parse(const cli_command *command, int argc, char **argv, cli_args *args,
                        bool *wants_help, chirp_error *err)
 {
-    *args = (cli_args){.command = command};
+    *args = (cli_args){.command = command, .argc = argc, .argv = argv};
     *wants_help = false;
     CHIRP_TRY(chirp_config_init(&args->config, err));
     CHIRP_TRY(apply_presets(command->presets, &args->config, err));

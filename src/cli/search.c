@@ -15,7 +15,7 @@ static chirp_status run(cli_args *args, chirp_error *err)
     for (const cli_option *own = options + 1; own->name && !simulated; own++)
         if (cli_value(args, own->name))
             return chirp_fail(err, CHIRP_ERR_CONFIG, "--%s needs --simulate", own->name);
-    return cli_stream(args, false, err);
+    return cli_stream(args, NULL, err);
 }
 
 const cli_command cli_search = {

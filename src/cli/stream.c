@@ -183,7 +183,8 @@ static void unload(inputs *in)
     chirp_simulation_free(&in->simulation);
 }
 
-static chirp_status search(const cli_args *args, const inputs *in, double setup_s, chirp_error *err)
+static chirp_status search(const cli_args *args, cli_daemon *daemon, inputs *in, double setup_s,
+                           chirp_error *err)
 {
     const chirp_config *config = &args->config;
     const bool follow = chirp_source_follows(in->source);
@@ -215,21 +216,19 @@ static chirp_status search(const cli_args *args, const inputs *in, double setup_
     options.engine.devices = in->devices;
     for (int d = 0; d < CHIRP_MAX_DETECTORS; d++)
         options.psds[d] = in->psds[d].count > 0 ? &in->psds[d] : NULL;
-    CHIRP_TRY(chirp_search(&options, err));
+    CHIRP_TRY(daemon ? daemon(args, &options, in->qualities, err) : chirp_search(&options, err));
     cli_best_print(&best, stdout);
     return CHIRP_OK;
 }
 
-chirp_status cli_stream(const cli_args *args, bool follow, chirp_error *err)
+chirp_status cli_stream(const cli_args *args, cli_daemon *daemon, chirp_error *err)
 {
     const double started_s = chirp_clock_s();
     catch_signals();
-    if (follow)
-        signal(SIGPIPE, SIG_IGN); /* a log that has lost its reader must not end the daemon */
     inputs in = {0};
-    chirp_status status = load(args, follow, &in, err);
+    chirp_status status = load(args, daemon != NULL, &in, err);
     if (status == CHIRP_OK)
-        status = search(args, &in, chirp_clock_s() - started_s, err);
+        status = search(args, daemon, &in, chirp_clock_s() - started_s, err);
     unload(&in);
     if (status == CHIRP_OK)
         cli_report_after(args->output);

@@ -2,10 +2,16 @@
 #ifndef CHIRP_CLI_STREAM_H
 #define CHIRP_CLI_STREAM_H
 
+#include "chirp/search.h"
 #include "cli/cli.h"
 
-/* Searches the operands, as files or as folders to follow, and prints the best candidates. */
-chirp_status cli_stream(const cli_args *args, bool follow, chirp_error *err);
+/* Stands in for chirp_search in a daemon. It may replace `qualities`, which are the options'. */
+typedef chirp_status cli_daemon(const cli_args *args, const chirp_search_options *options,
+                                chirp_quality *qualities, chirp_error *err);
+
+/* Searches the operands and prints the best candidates. They are files if `daemon` is NULL, and
+ * otherwise folders to follow. */
+chirp_status cli_stream(const cli_args *args, cli_daemon *daemon, chirp_error *err);
 
 /* What `search` and `jobs` both take. */
 /* clang-format off */

@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 struct chirp_config_text {
@@ -218,9 +217,8 @@ static chirp_status check_shared_files(const chirp_config *config, chirp_error *
 {
     const char *const paths[] = {config->psd_file, config->asd_file, config->gate_file,
                                  config->veto_file, config->segments_file};
-    struct stat info;
     for (size_t i = 0; i < CHIRP_COUNT(paths); i++)
-        if (paths[i] && stat(paths[i], &info) == 0 && S_ISFIFO(info.st_mode))
+        if (paths[i] && chirp_path_is_pipe(paths[i]))
             return chirp_fail(err, CHIRP_ERR_CONFIG,
                               "%s is a pipe, which only one detector could read; save it as a file",
                               paths[i]);

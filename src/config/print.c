@@ -136,6 +136,29 @@ static void print_setting(const chirp_config *config, const chirp_key *key, FILE
     }
 }
 
+/* NULL if memory ran out. The caller frees it. */
+static char *setting_text(const chirp_config *config, const chirp_key *key)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *to = open_memstream(&text, &size);
+    if (to) {
+        print_setting(config, key, to);
+        fclose(to);
+    }
+    return text;
+}
+
+bool chirp_key_differs(const chirp_key *key, const char *groups, const chirp_config *a,
+                       const chirp_config *b)
+{
+    char *first = setting_text(a, key), *second = setting_text(b, key);
+    const bool differs = !first || !second || strcmp(first, second) != 0;
+    free(first);
+    free(second);
+    return differs && in_groups(key, groups);
+}
+
 void chirp_config_print(const chirp_config *config, FILE *to)
 {
     fputs("# Settings for chirpd " CHIRP_VERSION "\n", to);

@@ -46,6 +46,12 @@ chirp_status chirp_path_folder(const char *path, chirp_path *out, chirp_error *e
     return chirp_path_format(out, err, "%.*s", length > 1 ? length - 1 : 1, path);
 }
 
+bool chirp_path_is_pipe(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISFIFO(info.st_mode);
+}
+
 static chirp_status make_folder(const char *path, chirp_error *err)
 {
     if (mkdir(path, 0777) == 0)

@@ -4,6 +4,7 @@
 
 #include "chirp/error.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
@@ -18,6 +19,8 @@ chirp_status chirp_path_join(const char *folder, const char *name, chirp_path *o
 /* The last component of a path, and the folder that holds it ("." if it names none). */
 const char *chirp_path_name(const char *path);
 chirp_status chirp_path_folder(const char *path, chirp_path *out, chirp_error *err);
+
+bool chirp_path_is_pipe(const char *path);
 
 /* mkdir -p. A path that cannot be a folder is the user's mistake: CHIRP_ERR_CONFIG. */
 chirp_status chirp_make_folders(const char *path, chirp_error *err);
