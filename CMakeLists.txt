@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(chirpd VERSION 0.2.0 LANGUAGES C)
+project(chirpd VERSION 0.2.0 LANGUAGES C DESCRIPTION "Gravitational-wave matched-filter search")
 
 option(CHIRP_CUDA "Build the GPU engines when nvcc is found" ON)
 option(CHIRP_TESTS "Build the tests" OFF)
@@ -75,6 +75,9 @@ endif()
 
 add_executable(chirpd ${program_sources})
 target_link_libraries(chirpd PRIVATE chirp)
+
+include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 if(CHIRP_TESTS)
   enable_testing()

@@ -14,3 +14,8 @@ foreach(source ${test_sources})
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT CHIRPD=$<TARGET_FILE:chirpd>)
 endforeach()
+
+# The manual's example checks its own answer.
+add_executable(find_chirp ${PROJECT_SOURCE_DIR}/docs/example/find_chirp.c)
+target_link_libraries(find_chirp PRIVATE chirp)
+add_test(NAME find_chirp COMMAND find_chirp)
