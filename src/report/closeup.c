@@ -135,12 +135,12 @@ static chirp_status draw_pictures(closeup *c, chirp_error *err)
         return chirp_fail_memory(err, "the pictures");
     choose_view(c);
     follow_track(c);
-    double brightest = 15;
+    double brightest = 12;
     chirp_status status = CHIRP_OK;
     for (int i = 0; i < c->count && status == CHIRP_OK; i++)
         if (has_strain(c, i)) {
             status = compute_scan(c, i, &scans[i], err);
-            brightest = fmax(brightest, 5 * round(0.16 * brightest_on_track(c, i, &scans[i])));
+            brightest = fmax(brightest, round(0.65 * brightest_on_track(c, i, &scans[i])));
         }
     for (int i = 0; i < c->count && status == CHIRP_OK; i++)
         if (has_strain(c, i))
@@ -188,7 +188,8 @@ static chirp_status draw(closeup *c, chirp_error *err)
     draw_snr(c);
     fputs("</div>\n", to);
     if (any_strain)
-        fputs("<p class=aside>A Q-transform of the whitened strain, after gating; noise has a mean "
+        fputs("<p class=aside>A Q-transform of the whitened strain. A gate leaves a dark stripe. "
+              "Noise has a mean "
               "energy of 1. <label><input type=checkbox checked> The template's track runs between "
               "the dashes.</label></p>\n",
               to);
@@ -204,7 +205,9 @@ static chirp_status load(closeup *c, const json_t *candidate, const char *file, 
     c->tmpl = (chirp_template){.mass1 = chirp_page_number(candidate, "mass1"),
                                .mass2 = chirp_page_number(candidate, "mass2"),
                                .spin1z = chirp_page_number(candidate, "spin1z"),
-                               .spin2z = chirp_page_number(candidate, "spin2z")};
+                               .spin2z = chirp_page_number(candidate, "spin2z"),
+                               .model = c->series.model,
+                               .order = c->series.order};
     return chirp_template_resolve(&c->tmpl, err);
 }
 

@@ -14,7 +14,7 @@ typedef enum { MISSED, MARGINAL, CONFIDENT, VERDICTS } verdict;
 typedef struct {
     const chirp_page *page;
     chirp_campaign campaign;
-    double confident_hz;
+    double longest_ifar_s, confident_hz;
     chirp_run_clock clock;
 } study;
 
@@ -82,10 +82,10 @@ static void draw(const study *s, const char *title, chirp_axis x, const char *y_
 static void write_rates(const study *s)
 {
     FILE *to = s->page->to;
-    chirp_html_table(to, "False-alarm rate under|IFAR over|Found|Missed|Sensitive distance");
+    chirp_html_table(to, "FAR under|IFAR over|Found|Missed|Sensitive distance");
     for (int i = 0; i < MOST_RATES; i++) {
         const double far_hz = CHIRP_REPORTED_FAR_HZ * pow(10, -i);
-        if (i > 0 && far_hz * s->campaign.background_s < 1)
+        if (i > 0 && far_hz * s->longest_ifar_s < 1)
             break;
         const chirp_sensitivity at = chirp_campaign_sensitivity(&s->campaign, far_hz);
         fprintf(to, "<tr><td>10<sup>&minus;%.0f</sup> Hz<td>%s<td>%zu<td>%zu<td>", -log10(far_hz),
@@ -102,10 +102,11 @@ static void write_study(study *s)
 {
     const chirp_campaign *campaign = &s->campaign;
     FILE *to = s->page->to;
+    s->longest_ifar_s = fmax(campaign->background_s, campaign->analysed_s);
     /* Noise does as well once in a hundred such runs, unless the background is too short to tell.
      */
     s->confident_hz =
-        fmin(CHIRP_REPORTED_FAR_HZ, fmax(0.01 / campaign->analysed_s, 2 / campaign->background_s));
+        fmin(CHIRP_REPORTED_FAR_HZ, fmax(0.01 / campaign->analysed_s, 2 / s->longest_ifar_s));
     chirp_page_clock(s->page, &s->clock);
     fprintf(
         to,
@@ -139,10 +140,7 @@ void chirp_section_injections(const chirp_page *page)
     else if (chirp_campaign_load(options->folder, options->injections, CHIRP_CAMPAIGN_WINDOW_S,
                                  &s.campaign, &err) != CHIRP_OK)
         chirp_html_note(page->to, "They cannot be matched to candidates: %s.", err.message);
-    else if (s.campaign.background_s > 0)
-        write_study(&s);
     else
-        chirp_html_note(page->to, "With no false-alarm rates, none of the %zu counts as found.",
-                        s.campaign.count);
+        write_study(&s);
     chirp_campaign_free(&s.campaign);
 }

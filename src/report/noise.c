@@ -102,7 +102,8 @@ static void draw_spectrum(chirp_plot *plot, const spread *asd, const char *colou
     chirp_plot_path_end(plot);
     chirp_plot_path(plot, CHIRP_PLOT_LINE, colour);
     for (int bin = 0; bin < CHIRP_NOISE_BINS; bin++)
-        chirp_plot_point(plot, chirp_noise_bin_hz(bin), asd[bin].median);
+        if (asd[bin].median > 0)
+            chirp_plot_point(plot, chirp_noise_bin_hz(bin), asd[bin].median);
     chirp_plot_path_end(plot);
 }
 
@@ -123,9 +124,9 @@ static chirp_status draw_spectra(const survey *s, chirp_error *err)
             if (asd[d][bin].median > 0)
                 chirp_axis_include(&plot.x, chirp_noise_bin_hz(bin));
         }
-    /* Whole decades, of which tall lines may not take more than three. */
-    plot.y.min = pow(10, floor(log10(plot.y.min)));
-    plot.y.max = fmin(pow(10, ceil(log10(plot.y.max))), 1000 * plot.y.min);
+    /* At least two ticks, and no more than three decades for tall lines. */
+    plot.y.min /= 1.5;
+    plot.y.max = fmin(fmax(plot.y.max, 12 * pow(10, ceil(log10(plot.y.min)))), 1000 * plot.y.min);
     chirp_figure_begin(page->to, "Amplitude spectral density");
     chirp_page_detector_keys(page);
     chirp_plot_begin(&plot);

@@ -34,11 +34,6 @@ chirp_segment chirp_page_span(const json_t *entry)
     return (chirp_segment){edge_of(entry, 0, "start"), edge_of(entry, 1, "end")};
 }
 
-bool chirp_page_is_injected(const chirp_page *page, double gps_s)
-{
-    return chirp_segments_hold(&page->injected, chirp_gps_from_seconds(gps_s));
-}
-
 const char *chirp_page_colour(const char *detector)
 {
     static const char sites[] = "HLVKIG";
@@ -127,7 +122,8 @@ chirp_status chirp_page_load(const chirp_report_options *options, chirp_page *pa
         const chirp_segment near = {time - CHIRP_SIGNAL_REACH, time + CHIRP_SIGNAL_REACH};
         CHIRP_TRY(chirp_segments_add(&page->injected, near, err));
     }
-    return chirp_event_list_read(page->paths[CHIRP_OUTPUT_CANDIDATES].text, &page->events, err);
+    return chirp_event_list_read(page->paths[CHIRP_OUTPUT_CANDIDATES].text, &page->injected,
+                                 &page->events, err);
 }
 
 void chirp_page_free(chirp_page *page)

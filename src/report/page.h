@@ -36,8 +36,6 @@ const json_t *chirp_page_list(const chirp_page *page, const char *kind, int dete
 /* The time of an entry in any of them. */
 chirp_segment chirp_page_span(const json_t *entry);
 
-bool chirp_page_is_injected(const chirp_page *page, double gps_s);
-
 /* The colour that the field uses for a detector. */
 const char *chirp_page_colour(const char *detector);
 void chirp_page_detector_keys(const chirp_page *page);

@@ -28,7 +28,7 @@ static size_t list_points(const chirp_page *page, point *points)
     for (size_t i = 0; i < page->events.count; i++) {
         const chirp_listed_event *event = &page->events.items[i];
         if (event->far_hz > 0 && event->is_coincident && !event->is_early_warning &&
-            !chirp_page_is_injected(page, event->gps_s))
+            !event->is_injected)
             points[count++] = (point){1 / event->far_hz, event->far_is_limit};
     }
     qsort(points, count, sizeof *points, by_falling_ifar);
@@ -38,15 +38,20 @@ static size_t list_points(const chirp_page *page, point *points)
 /* Out along the upper edge, and back along the lower. */
 static void draw_band(chirp_plot *plot, double foreground_s, int sigmas)
 {
-    enum { STEPS = 400 };
+    enum { STEPS = 1000 };
     const double tail = erfc(sigmas / sqrt(2)) / 2;
+    double last = plot->y.min;
     chirp_plot_path(plot, CHIRP_PLOT_BAND, NOISE);
-    for (int i = 0; i < 2 * STEPS; i++) {
-        const double share = (i < STEPS ? i : 2 * STEPS - 1 - i) / (STEPS - 1.0);
+    for (int i = 0; i <= 2 * STEPS; i++) {
+        const double share = 1 - fabs((double)i / STEPS - 1);
         const double ifar_s = plot->x.min * pow(plot->x.max / plot->x.min, share);
-        const double count =
-            chirp_poisson_quantile(foreground_s / ifar_s, i < STEPS ? 1 - tail : tail);
-        chirp_plot_point(plot, ifar_s, fmax(count, plot->y.min));
+        const double count = fmax(plot->y.min, chirp_poisson_quantile(foreground_s / ifar_s,
+                                                                      i < STEPS ? 1 - tail : tail));
+        if (count != last || i % STEPS == 0) {
+            chirp_plot_point(plot, ifar_s, last);
+            chirp_plot_point(plot, ifar_s, count);
+        }
+        last = count;
     }
     chirp_plot_path_end(plot);
 }
@@ -94,13 +99,14 @@ static void draw(const chirp_page *page, const point *points, size_t count)
     chirp_plot plot = {page->to,
                        {"Inverse false-alarm rate", 1 / CHIRP_REPORTED_FAR_HZ, 3600, true, ticks,
                         CHIRP_COUNT(ticks)},
-                       {.label = "Number as significant or more", .min = 0.1, .log = true},
+                       {.label = "Number as significant or more", .log = true},
                        .height_px = 280};
     chirp_axis_include(&plot.x,
                        fmin(chirp_page_number(page->summary, "background_s"), 1000 * foreground_s));
     for (size_t i = 0; i < count; i++)
         chirp_axis_include(&plot.x, points[i].ifar_s);
     plot.x.max *= 2;
+    plot.y.min = foreground_s / plot.x.min < 10 ? 0.01 : 0.1;
     plot.y.max = fmax(10, 2 * fmax((double)count, foreground_s / plot.x.min));
     chirp_figure_begin(page->to, "Coincident candidates");
     chirp_figure_key(page->to, CHIRP_PLOT_DOTS, FOUND, "observed");
@@ -124,8 +130,10 @@ chirp_status chirp_section_significance(const chirp_page *page, chirp_error *err
     fputs("<h2>Significance</h2>\n", page->to);
     if (!(chirp_page_number(page->summary, "background_s") > 0 &&
           chirp_page_number(page->summary, "foreground_s") > 0)) {
-        chirp_html_note(page->to, "There is no background, so there are no false-alarm rates: time "
-                                  "slides need two detectors at once.");
+        chirp_html_note(
+            page->to,
+            "There is no background to compare with: time slides need two detectors at once. A "
+            "lone detector's candidates are rated only against its other triggers.");
         return CHIRP_OK;
     }
     point *points = calloc(page->events.count + 1, sizeof *points);
@@ -136,8 +144,11 @@ chirp_status chirp_section_significance(const chirp_page *page, chirp_error *err
     free(points);
     fprintf(
         page->to,
-        "<p class=aside>Counted here: %zu%s. Noise alone follows the dashes, within Poisson "
-        "bands; signals stand out to the right. A red point is a lower limit on its IFAR.</p>\n",
-        count, page->injected.count > 0 ? ", leaving out injections" : "");
+        "<p class=aside>Counted here: %zu. Noise alone follows the dashes, within Poisson bands; "
+        "signals stand out to the right. A red point is a lower limit on its IFAR.%s</p>\n",
+        count,
+        page->injected.count > 0
+            ? " Injections are left out. Each hides the noise near it, which lowers the count."
+            : "");
     return CHIRP_OK;
 }

@@ -16,7 +16,7 @@ double chirp_noise_bin_hz(double bin)
     return exp2(bin / CHIRP_NOISE_BINS_PER_OCTAVE);
 }
 
-/* The mean over a bin, so that a narrow line keeps its power. */
+/* The harmonic mean over a bin, which is what a matched filter feels. */
 static double bin_power(const chirp_psd *psd, int bin)
 {
     const size_t first = (size_t)ceil(chirp_noise_bin_hz(bin - 0.5) / psd->df_hz);
@@ -25,8 +25,8 @@ static double bin_power(const chirp_psd *psd, int bin)
         return chirp_psd_at(psd, chirp_noise_bin_hz(bin));
     double sum = 0;
     for (size_t k = first; k < end; k++)
-        sum += psd->values[k];
-    return sum / (double)(end - first);
+        sum += 1 / psd->values[k];
+    return (double)(end - first) / sum;
 }
 
 static void add_step(chirp_noise_record *record, double start_s, const chirp_psd *psd,

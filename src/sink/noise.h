@@ -21,7 +21,7 @@ double chirp_noise_bin_hz(double bin);
 typedef struct {
     size_t count;
     double start_s[CHIRP_NOISE_STEPS], end_s[CHIRP_NOISE_STEPS], range_mpc[CHIRP_NOISE_STEPS];
-    double asd[CHIRP_NOISE_BINS]; /* the root mean square over the steps; 0 outside the band */
+    double asd[CHIRP_NOISE_BINS]; /* the root mean square over the steps; 0 where unknown */
 } chirp_noise_record;
 
 /* Fill in the first five members, and leave the rest zero. */
