@@ -49,7 +49,7 @@ static void add_glitches(int detectors, int templates, double rate_hz, int start
 
 static chirp_far far_at(const ping_stream *s, uint32_t detectors, double stat)
 {
-    return chirp_coinc_far(s->coinc, &(chirp_event){.stat = (float)stat, .detectors = detectors});
+    return ping_far(s, &(chirp_event){.stat = (float)stat, .detectors = detectors});
 }
 
 static long louder_than(const ping_stream *s, double stat)
@@ -145,7 +145,7 @@ static void check_slides_against_foregrounds(int detectors, int templates)
             if (pings[i].sample >= 0)
                 pings[i].sample = (pings[i].sample + pings[i].detector * BUNCH) % (BUNCHES * BUNCH);
         ping_stream s;
-        ping_open(&s, (options.online = true, options));
+        ping_open_as(&s, options, true);
         ping_step(&s, 0, SPAN_S, 7, pings, ping_count);
         for (size_t e = 0; e < s.events.count; e++)
             for (size_t i = 0; i < CHIRP_COUNT(stats); i++)
@@ -206,13 +206,13 @@ static void online_the_rate_is_unknown_until_there_is_background(void **state)
 {
     (void)state;
     chirp_coinc_options options = ping_options(CHIRP_STATISTIC_LIKELIHOOD, 1);
-    options.online = true;
     ping_stream s;
-    ping_open(&s, options);
+    ping_open_as(&s, options, true);
     ping_step(&s, 0, 4, 1, NULL, 0);
     assert_near(far_at(&s, 3, 20).hz, 0, 0);
     assert_false(far_at(&s, 3, 20).is_limit);
     ping_step(&s, 4, 8, 3, NULL, 0);
+    ping_finish(&s);
     assert_near(1 / far_at(&s, 3, 20).hz, 4 * 39, 1e-9);
     discard(&s);
 }
@@ -230,8 +230,8 @@ static void lone_triggers_are_counted_against_their_detectors_others(void **stat
     ping_step(&s, 500, 1000, 1, some, CHIRP_COUNT(some));
     ping_finish(&s);
     assert_int_equal(s.events.count, 2);
-    const chirp_far loud = chirp_coinc_far(s.coinc, event_at(&s, 600));
-    const chirp_far quiet = chirp_coinc_far(s.coinc, event_at(&s, 700));
+    const chirp_far loud = ping_far(&s, event_at(&s, 600));
+    const chirp_far quiet = ping_far(&s, event_at(&s, 700));
     assert_true(loud.is_limit && !quiet.is_limit);
     assert_near(loud.hz, 1e-3, 1e-12);
     assert_near(quiet.hz, 3e-3, 1e-12);
@@ -253,7 +253,7 @@ static void a_confident_signal_leaves_the_background_of_quieter_ones(void **stat
     ping_stream s;
     run_once(&s, ping_options(CHIRP_STATISTIC_QUADRATURE, 20), 1024);
     assert_int_equal(louder_than(&s, event_at(&s, 300)->stat), 1);
-    assert_true(chirp_coinc_far(s.coinc, event_at(&s, 700)).is_limit);
+    assert_true(ping_far(&s, event_at(&s, 700)).is_limit);
     assert_near(chirp_coinc_background_s(s.coinc), 1020 * 10199, 1e-3);
     discard(&s);
 }
@@ -272,9 +272,8 @@ static void check_counts(int detectors, double glitch_rate_hz, bool online)
     enum { TEMPLATES = 200, CHUNKS = 100, SPAN_S = 256 };
     chirp_coinc_options options = ping_options(CHIRP_STATISTIC_LIKELIHOOD, TEMPLATES);
     options.detector_count = detectors;
-    options.online = online;
     ping_stream s;
-    ping_open(&s, options);
+    ping_open_as(&s, options, online);
     for (int chunk = 0; chunk < CHUNKS; chunk++) {
         const int start_s = chunk * CHIRP_CHUNK_S, end_s = start_s + SPAN_S;
         draw_noise(detectors, TEMPLATES, 0.05 + 0.05 * drand48(), start_s, end_s);
@@ -286,7 +285,7 @@ static void check_counts(int detectors, double glitch_rate_hz, bool online)
         const double far_hz = 0.01 / pow(3, level), expected = far_hz * CHUNKS * SPAN_S;
         int observed = 0;
         for (size_t i = 0; i < s.events.count; i++)
-            observed += chirp_coinc_far(s.coinc, &s.events.items[i]).hz < far_hz;
+            observed += ping_far(&s, &s.events.items[i]).hz < far_hz;
         assert_near(observed, expected, 3 * sqrt(expected));
     }
     discard(&s);

@@ -15,8 +15,7 @@ static void open_stream(ping_stream *s, int detector_count, double cluster_windo
     chirp_coinc_options options = ping_options(CHIRP_STATISTIC_QUADRATURE, TEMPLATES);
     options.detector_count = detector_count;
     options.cluster_window_s = cluster_window_s;
-    options.online = online;
-    ping_open(s, options);
+    ping_open_as(s, options, online);
 }
 
 /* The one event among three detectors' pings, or all zeros if there is none. */

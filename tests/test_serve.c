@@ -87,13 +87,14 @@ static void await_analysed(const site *s, double gps_s)
 static json_t *final_word(const site *s, double gps_s)
 {
     json_t *near = test_near(test_candidates(s->out.text), gps_s, 2), *best = test_best(near);
-    assert_ptr_equal(best, json_array_get(near, json_array_size(near) - 1));
+    json_t *last = json_array_get(near, json_array_size(near) - 1);
+    assert_near(test_number(last, "stat"), test_number(best, "stat"), 0);
     assert_true(json_is_string(test_member(best, "event_id")));
     for (size_t i = 0; i < json_array_size(near); i++)
         assert_true(json_equal(test_member(json_array_get(near, i), "event_id"),
                                test_member(best, "event_id")));
     assert_near(test_number(best, "gps"), gps_s, 0.03);
-    return best;
+    return last;
 }
 
 static void a_candidate_is_written_while_the_daemon_runs(void **state)
@@ -112,13 +113,13 @@ static void a_candidate_is_written_while_the_daemon_runs(void **state)
     assert_near(test_number(event, "network_snr"), 30, 4);
     assert_int_equal(json_object_size(test_member(event, "detectors")), 2);
     assert_true(json_is_true(test_member(event, "far_is_limit")));
-    assert_near(test_number(event, "followup.detectors.L1.snr"),
-                test_number(event, "detectors.L1.snr"), 0.1);
     assert_true(json_is_false(test_member(event, "early_warning")));
     assert_true(test_number(event, "latency_s") >= 0.3);
     assert_refused(test_finish(SERVE(s, "--bank", bank.text), 0), 2, "another run");
 
     assert_contains(test_succeeded(test_finish(daemon, SIGTERM)).out, "   1  1400000060.4");
+    assert_near(test_number(final_word(&s, START_S + 60.5), "followup.detectors.L1.snr"),
+                test_number(event, "detectors.L1.snr"), 0.1);
     json_t *summary = test_summary(s.out.text);
     assert_string_equal(json_string_value(test_member(summary, "state")), "stopped");
     assert_true(test_accounted_s(summary, "L1", START_S, START_S + 90, NULL) >= 86);

@@ -53,7 +53,8 @@ typedef struct {
 
     /* Only for a search that follows folders; otherwise zeros. */
     char event_id[24];
-    bool is_update; /* it replaces the candidate before it, which has the same event_id */
+    bool is_update;   /* it replaces an earlier candidate, which has the same event_id */
+    double cutoff_hz; /* for an early warning, where its template ends */
     double latency_s;
 } chirp_candidate;
 

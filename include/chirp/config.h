@@ -19,7 +19,7 @@
 extern "C" {
 #endif
 
-enum { CHIRP_CONFIG_FROM_BANK = -1, CHIRP_CONFIG_MAX_KEYS = 256 };
+enum { CHIRP_CONFIG_FROM_BANK = -1, CHIRP_CONFIG_MAX_KEYS = 256, CHIRP_DAY_S = 86400 };
 
 #define CHIRP_DEFAULT_LISTEN "127.0.0.1:8642"
 
@@ -61,7 +61,7 @@ typedef struct {
     double coinc_cluster_window_s, coinc_pad_s;
     chirp_statistic statistic;
     double followup_far_hz, coinc_far_hz;
-    double trigger_threshold;
+    double trigger_threshold, retention_days;
     double search_from_s, search_to_s; /* GPS; 0 for none */
     int search_stride_s, serve_stride_s;
     double serve_timeout_s;

@@ -22,7 +22,8 @@ typedef struct {
 
 typedef struct {
     /* A list of files is searched to its end. Folders are followed until `stopping` says so, and
-     * each candidate is then reported at once, without waiting for a better one. */
+     * each candidate is then reported at once, without waiting for a better one, and again
+     * once it is followed up. Such a run resumes any that its folder holds. */
     chirp_source *source;
     const chirp_psd *psds[CHIRP_MAX_DETECTORS]; /* for each of its detectors; NULL to estimate it */
     const chirp_injections *injections;         /* or NULL */
@@ -50,6 +51,7 @@ typedef struct {
     /* Lines of KEY=VALUE, which must be the same to resume a run or to merge shards; or NULL. */
     const char *fixed_settings;
     double trigger_threshold; /* the least reweighted SNR written */
+    double retention_s;       /* when following: how long trigger files are kept; 0 for ever */
     double setup_s;           /* time already spent on this run, to count in its wall time */
 
     /* Either may be NULL. They are called on any thread. */

@@ -123,6 +123,7 @@ void cli_revision_apply(cli_revision *revision, chirp_search_options *options,
     const chirp_config *config = &revision->args.config;
     options->trigger_threshold = config->trigger_threshold;
     options->followup_far_hz = config->followup_far_hz;
+    options->retention_s = config->retention_days * CHIRP_DAY_S;
     options->coinc_far_hz = config->coinc_far_hz;
     chirp_source_set_timeout(options->source, config->serve_timeout_s);
     for (int d = 0; d < chirp_source_detector_count(options->source); d++) {

@@ -45,7 +45,7 @@ static bool stopping(void *context)
 static void on_candidate(void *best, const chirp_candidate *candidate)
 {
     cli_best_offer(best, candidate);
-    if (candidate->event_id[0])
+    if (candidate->event_id[0] && !candidate->series_file[0])
         chirp_log_info("%s %s: GPS %.3f, network SNR %.1f, chirp mass %.3f, false-alarm rate %s, "
                        "latency %.1f s",
                        candidate->is_update ? "update to" : "candidate", candidate->event_id,
@@ -208,6 +208,7 @@ static chirp_status search(const cli_args *args, cli_daemon *daemon, inputs *in,
         .settings = in->settings,
         .fixed_settings = in->fixed_settings,
         .trigger_threshold = config->trigger_threshold,
+        .retention_s = config->retention_days * CHIRP_DAY_S,
         .setup_s = setup_s,
         .stopping = stopping,
         .on_candidate = on_candidate,

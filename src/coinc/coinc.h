@@ -16,19 +16,18 @@ void chirp_coinc_free(chirp_coinc *coinc); /* accepts NULL */
 
 /* Takes the next span: a list for each detector, as chirp_seam_join leaves it. Spans go forward in
  * time, with or without gaps. Events are coincidences, and single triggers at times when no other
- * detector is analysed. Appends them to `out` in time order, and none twice: offline once their
- * chunk is ranked and nothing can displace them, online as soon as they are the best so far. */
+ * detector is analysed. Appends them to `out` in time order, and none twice: once their
+ * chunk is ranked and nothing can displace them. */
 chirp_status chirp_coinc_add(chirp_coinc *coinc, chirp_segment span, const chirp_singles *singles,
                              chirp_events *out, chirp_error *err);
 
-/* Does the slow work that is due after an add, which online need not delay its events: the slides
- * of a chunk that has ended, or online of one that has grown by a quarter. */
+/* Does the slow work that is due after an add: the slides of a chunk that has ended. */
 chirp_status chirp_coinc_settle(chirp_coinc *coinc, chirp_events *out, chirp_error *err);
 
 /* Ends the stream: completes the background and appends the remaining events. */
 chirp_status chirp_coinc_finish(chirp_coinc *coinc, chirp_events *out, chirp_error *err);
 
-/* From the background so far. Offline, ask only after the end. */
+/* Ask only after the end. */
 chirp_far chirp_coinc_far(const chirp_coinc *coinc, const chirp_event *event);
 
 /* The time so far in which two or more detectors were analysed, and its total over the slides. */

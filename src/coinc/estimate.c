@@ -189,3 +189,27 @@ chirp_status chirp_estimate(const chirp_chunk *chunk, chirp_background *out, chi
     free(e.echoes);
     return status;
 }
+
+int chirp_kind_of(const chirp_event *event, int detector_count)
+{
+    return __builtin_popcount(event->detectors) == 1 ? __builtin_ctz(event->detectors)
+                                                     : detector_count;
+}
+
+chirp_far chirp_far_of(int64_t louder, double live_s)
+{
+    if (live_s == 0)
+        return (chirp_far){0};
+    return (chirp_far){.hz = (double)(1 + louder) / live_s, .is_limit = louder == 0};
+}
+
+chirp_status chirp_noise_time(const chirp_coinc_options *options, const chirp_segments *analysed,
+                              chirp_segment within, chirp_segments *out, chirp_error *err)
+{
+    const chirp_segments *injected = &options->injected;
+    CHIRP_TRY(chirp_segments_clip(analysed, within, out, err));
+    for (size_t i = chirp_segments_find(injected, within.start);
+         i < injected->count && injected->items[i].start < within.end; i++)
+        CHIRP_TRY(chirp_segments_remove(out, injected->items[i], err));
+    return CHIRP_OK;
+}

@@ -63,6 +63,15 @@ static chirp_status match_pair(const finding *f, const chirp_matcher *matcher, i
     return CHIRP_OK;
 }
 
+static chirp_status match_slot(const finding *f, const chirp_matcher *matcher, int slot,
+                               chirp_error *err)
+{
+    for (int b = 1; b < matcher->ranker->options->detector_count; b++)
+        for (int a = 0; a < b; a++)
+            CHIRP_TRY(match_pair(f, matcher, slot, a, b, err));
+    return CHIRP_OK;
+}
+
 /* An event wholly among the recent hits is found a second time, which clustering ignores. */
 static chirp_status match_shelf(void *context, size_t shelf, int thread, chirp_error *err)
 {
@@ -70,10 +79,18 @@ static chirp_status match_shelf(void *context, size_t shelf, int thread, chirp_e
     chirp_matcher *matcher = &f->matchers[thread];
     CHIRP_TRY(chirp_matcher_load(matcher, shelf, err));
     for (int slot = 0; slot < CHIRP_SHELF_TEMPLATES; slot++)
-        for (int b = 1; b < matcher->store->detector_count; b++)
-            for (int a = 0; a < b; a++)
-                CHIRP_TRY(match_pair(f, matcher, slot, a, b, err));
+        CHIRP_TRY(match_slot(f, matcher, slot, err));
     return CHIRP_OK;
+}
+
+static chirp_status add_if_lone(const chirp_ranker *ranker, const chirp_ring *ring, size_t shelf,
+                                const chirp_hit *hit, chirp_clusters *to, chirp_error *err)
+{
+    if (chirp_ring_place(ring, hit->time) < 0)
+        return CHIRP_OK;
+    chirp_match match;
+    chirp_match_alone(ranker, shelf, __builtin_ctz(ring->detectors), hit, &match);
+    return add_event(to, &match, err);
 }
 
 static chirp_status add_lone_hits(const chirp_ranker *ranker, const chirp_shelves *store,
@@ -82,13 +99,8 @@ static chirp_status add_lone_hits(const chirp_ranker *ranker, const chirp_shelve
     const int detector = __builtin_ctz(ring->detectors);
     for (size_t shelf = 0; shelf < store->shelf_count; shelf++) {
         const chirp_hits *list = chirp_shelves_list(store, shelf, detector);
-        for (size_t i = list->fresh; i < list->count; i++) {
-            if (chirp_ring_place(ring, list->items[i].time) < 0)
-                continue;
-            chirp_match match;
-            chirp_match_alone(ranker, shelf, detector, &list->items[i], &match);
-            CHIRP_TRY(add_event(to, &match, err));
-        }
+        for (size_t i = list->fresh; i < list->count; i++)
+            CHIRP_TRY(add_if_lone(ranker, ring, shelf, &list->items[i], to, err));
     }
     return CHIRP_OK;
 }
@@ -112,5 +124,70 @@ chirp_status chirp_foreground_find(const chirp_ranker *ranker, const chirp_shelv
     for (int i = 0; i < threads; i++)
         chirp_matcher_free(&f.matchers[i]);
     free(f.matchers);
+    return status;
+}
+
+chirp_status chirp_foreground_lone(const chirp_ranker *ranker, const chirp_hit_list *lists,
+                                   const chirp_rings *rings, chirp_clusters *to, chirp_error *err)
+{
+    for (size_t r = 0; r < rings->count; r++) {
+        const chirp_ring *ring = &rings->items[r];
+        if (__builtin_popcount(ring->detectors) > 1)
+            continue;
+        const chirp_hit_list *list = &lists[__builtin_ctz(ring->detectors)];
+        for (size_t i = 0; i < list->count; i++)
+            CHIRP_TRY(add_if_lone(ranker, ring, list->ids[i] / CHIRP_SHELF_TEMPLATES,
+                                  &list->items[i], to, err));
+    }
+    return CHIRP_OK;
+}
+
+static uint32_t id_at(const chirp_hit_list *list, size_t i)
+{
+    return i < list->count ? list->ids[i] : UINT32_MAX;
+}
+
+/* Moves each detector's place in `next` on to the first template that two of them have, and gives
+ * that; UINT32_MAX if there is none. */
+static uint32_t next_shared(const chirp_hit_list *lists, int detectors, size_t *next)
+{
+    for (;;) {
+        uint32_t least = UINT32_MAX, second = UINT32_MAX;
+        int holder = 0;
+        for (int d = 0; d < detectors; d++) {
+            const uint32_t id = id_at(&lists[d], next[d]), greater = CHIRP_MAX(id, least);
+            second = CHIRP_MIN(second, greater);
+            holder = id < least ? d : holder;
+            least = CHIRP_MIN(least, id);
+        }
+        if (least == second || second == UINT32_MAX)
+            return second;
+        next[holder]++;
+    }
+}
+
+static chirp_status match_lists(const finding *f, const chirp_hit_list *lists, chirp_error *err)
+{
+    const int detectors = f->matchers->ranker->options->detector_count;
+    size_t next[CHIRP_MAX_DETECTORS] = {0};
+    for (uint32_t id; (id = next_shared(lists, detectors, next)) != UINT32_MAX;) {
+        for (int d = 0; d < detectors; d++) {
+            const size_t first = next[d];
+            while (id_at(&lists[d], next[d]) == id)
+                next[d]++;
+            const chirp_hit *hits = next[d] > first ? &lists[d].items[first] : NULL;
+            CHIRP_TRY(chirp_matcher_show(f->matchers, d, id, hits, next[d] - first, err));
+        }
+        CHIRP_TRY(match_slot(f, f->matchers, (int)(id % CHIRP_SHELF_TEMPLATES), err));
+    }
+    return CHIRP_OK;
+}
+
+chirp_status chirp_foreground_meet(const chirp_ranker *ranker, const chirp_hit_list *lists,
+                                   chirp_gps earliest, chirp_clusters *to, chirp_error *err)
+{
+    chirp_matcher matcher = {.ranker = ranker};
+    const chirp_status status = match_lists(&(finding){&matcher, earliest, to}, lists, err);
+    chirp_matcher_free(&matcher);
     return status;
 }

@@ -11,4 +11,10 @@ chirp_status chirp_foreground_find(const chirp_ranker *ranker, const chirp_shelv
                                    const chirp_rings *rings, chirp_gps earliest, chirp_clusters *to,
                                    chirp_error *err);
 
+/* The same two, from a list for each detector. */
+chirp_status chirp_foreground_meet(const chirp_ranker *ranker, const chirp_hit_list *lists,
+                                   chirp_gps earliest, chirp_clusters *to, chirp_error *err);
+chirp_status chirp_foreground_lone(const chirp_ranker *ranker, const chirp_hit_list *lists,
+                                   const chirp_rings *rings, chirp_clusters *to, chirp_error *err);
+
 #endif

@@ -53,6 +53,19 @@ chirp_status chirp_matcher_load(chirp_matcher *matcher, size_t shelf, chirp_erro
     return CHIRP_OK;
 }
 
+chirp_status chirp_matcher_show(chirp_matcher *matcher, int detector, uint32_t template_id,
+                                const chirp_hit *hits, size_t count, chirp_error *err)
+{
+    chirp_row *row = &matcher->rows[detector];
+    CHIRP_TRY(chirp_reserve(&row->items, &row->capacity, count, sizeof(chirp_entry), err));
+    for (size_t i = 0; i < count; i++)
+        row->items[i] = (chirp_entry){hits[i].time, &hits[i]};
+    matcher->shelf = template_id / CHIRP_SHELF_TEMPLATES;
+    row->starts[template_id % CHIRP_SHELF_TEMPLATES] = 0;
+    row->starts[template_id % CHIRP_SHELF_TEMPLATES + 1] = count;
+    return CHIRP_OK;
+}
+
 static void append(chirp_group *group, int detector, const chirp_hit *hit, chirp_gps delay)
 {
     group->members[group->count].hit = hit;
@@ -120,7 +133,7 @@ void chirp_match_grow(const chirp_matcher *matcher, const chirp_seed *seed, chir
     chirp_gps time = seed->entries[0]->time;
     if (ring)
         time += chirp_ring_turn(ring, seed->detectors[0], seed->slide);
-    for (int d = seed->detectors[1] + 1; d < matcher->store->detector_count; d++)
+    for (int d = seed->detectors[1] + 1; d < matcher->ranker->options->detector_count; d++)
         if (takes_part(matcher, d))
             recruit(matcher, d,
                     ring ? chirp_ring_wrap(ring, time - chirp_ring_turn(ring, d, seed->slide))

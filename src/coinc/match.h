@@ -17,7 +17,8 @@ typedef struct {
     size_t starts[CHIRP_SHELF_TEMPLATES + 1]; /* of each template */
 } chirp_row;
 
-/* One thread's view of a shelf. Set the first three, and leave the rest zero. */
+/* One thread's view of a shelf. Set the first three, and leave the rest zero. A matcher that
+ * is shown lists needs no store. */
 typedef struct {
     const chirp_ranker *ranker;
     const chirp_shelves *store;
@@ -28,6 +29,10 @@ typedef struct {
 
 void chirp_matcher_free(chirp_matcher *matcher);
 chirp_status chirp_matcher_load(chirp_matcher *matcher, size_t shelf, chirp_error *err);
+
+/* Shows it only these hits of a detector, which are of one template. */
+chirp_status chirp_matcher_show(chirp_matcher *matcher, int detector, uint32_t template_id,
+                                const chirp_hit *hits, size_t count, chirp_error *err);
 
 /* Two entries that a slide puts within their window. */
 typedef struct {

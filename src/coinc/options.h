@@ -14,7 +14,6 @@ typedef struct {
     double pad_s; /* added to the light travel time */
     double cluster_window_s;
     chirp_statistic statistic;
-    bool online; /* rank each span as it comes, rather than each chunk once it is whole */
 
     const chirp_template *templates;
     const float *durations_s;

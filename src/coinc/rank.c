@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 static const double DESIGN_TOP_HZ = 1024;
-static const double ONLINE_MEMORY = 0.5; /* the weight of earlier chunks in the daemon's fits */
 
 /* Signals are taken to be shared equally among the families, and within each among its templates.
  * Otherwise the few templates of heavy binaries would pay for the noise of the many light ones. */
@@ -108,20 +107,25 @@ typedef struct {
     chirp_shelves *store;
 } weighing;
 
+static void count_hit(const chirp_ranker *ranker, int detector, size_t id, const chirp_hit *hit,
+                      chirp_tally *tally)
+{
+    const chirp_segments *injected = &ranker->options->injected;
+    if (injected->count == 0 || !chirp_segments_hold(injected, hit->time))
+        chirp_rates_count(ranker->rates[detector], tally, ranker->families[id], hit->time,
+                          hit->weight);
+}
+
 static chirp_status count_shelf(void *context, size_t shelf, int thread, chirp_error *err)
 {
     (void)thread, (void)err;
     const weighing *w = context;
-    const chirp_segments *injected = &w->ranker->options->injected;
-    const uint8_t *families = w->ranker->families + shelf * CHIRP_SHELF_TEMPLATES;
     for (int d = 0; d < w->store->detector_count; d++) {
         const chirp_hits *list = chirp_shelves_list(w->store, shelf, d);
         chirp_tally tally = {0};
         for (size_t i = list->fresh; i < list->count; i++) {
             const chirp_hit *hit = &list->items[i];
-            if (injected->count == 0 || !chirp_segments_hold(injected, hit->time))
-                chirp_rates_count(w->ranker->rates[d], &tally, families[hit->slot], hit->time,
-                                  hit->weight);
+            count_hit(w->ranker, d, shelf * CHIRP_SHELF_TEMPLATES + hit->slot, hit, &tally);
         }
         chirp_rates_add_tally(w->ranker->rates[d], &tally);
     }
@@ -160,10 +164,22 @@ chirp_status chirp_ranker_weigh(chirp_ranker *ranker, chirp_shelves *store, cons
     return chirp_shelves_each(store, 0, 1, weigh_shelf, &w, err);
 }
 
-void chirp_ranker_restart(chirp_ranker *ranker)
+void chirp_ranker_weigh_list(chirp_ranker *ranker, int detector, chirp_hit_list *hits,
+                             double live_s)
+{
+    chirp_tally tally = {0};
+    for (size_t i = 0; i < hits->count; i++)
+        count_hit(ranker, detector, hits->ids[i], &hits->items[i], &tally);
+    chirp_rates_add_tally(ranker->rates[detector], &tally);
+    chirp_rates_fit(ranker->rates[detector], live_s);
+    for (size_t i = 0; i < hits->count; i++)
+        hits->items[i].weight = weight_of(ranker, detector, hits->ids[i], &hits->items[i]);
+}
+
+void chirp_ranker_restart(chirp_ranker *ranker, double memory)
 {
     for (int d = 0; d < ranker->options->detector_count; d++)
-        chirp_rates_restart(ranker->rates[d], ranker->options->online ? ONLINE_MEMORY : 0);
+        chirp_rates_restart(ranker->rates[d], memory);
 }
 
 float chirp_rank(const chirp_ranker *ranker, const chirp_group *group)

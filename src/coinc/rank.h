@@ -36,9 +36,17 @@ chirp_status chirp_ranker_prepare(chirp_ranker *ranker, chirp_error *err);
  * fit then covers. */
 chirp_status chirp_ranker_weigh(chirp_ranker *ranker, chirp_shelves *store, const double *live_s,
                                 chirp_error *err);
+void chirp_ranker_weigh_list(chirp_ranker *ranker, int detector, chirp_hit_list *hits,
+                             double live_s);
 
-/* Starts the fits of a new chunk. */
-void chirp_ranker_restart(chirp_ranker *ranker);
+/* Starts the fits of a new chunk, in which all that came before has the weight `memory`. */
+void chirp_ranker_restart(chirp_ranker *ranker, double memory);
+
+/* The earliest trigger that can be in an event with one of a span that starts at `edge`. */
+static inline chirp_gps chirp_ranker_reach(const chirp_ranker *ranker, chirp_gps edge)
+{
+    return edge - CHIRP_LOOK_BACK - ranker->widest;
+}
 
 /* Weighed hits of one template, in order of detector. */
 typedef struct {

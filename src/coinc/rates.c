@@ -33,10 +33,7 @@ typedef struct {
     uint64_t count, excess; /* of triggers above the knee; the second in EXCESS_STEPS */
 } loud_sum;
 
-typedef struct {
-    double exposure_s; /* templates times time */
-    double count, loud_count, loud_excess;
-} totals;
+typedef chirp_rate_totals totals;
 
 struct chirp_rates {
     float threshold, knee;
@@ -181,6 +178,17 @@ void chirp_rates_restart(chirp_rates *rates, double memory)
     }
     rates->tally = (chirp_tally){0};
     memset(rates->loud, 0, sizeof rates->loud);
+}
+
+void chirp_rates_totals(const chirp_rates *rates, chirp_rate_totals out[CHIRP_FAMILIES])
+{
+    memcpy(out, rates->fitted, sizeof rates->fitted);
+}
+
+void chirp_rates_recall(chirp_rates *rates, const chirp_rate_totals past[CHIRP_FAMILIES])
+{
+    memcpy(rates->past, past, sizeof rates->past);
+    memcpy(rates->fitted, past, sizeof rates->fitted);
 }
 
 float chirp_rates_rarity(const chirp_rates *rates, int family, float reweighted_snr)

@@ -34,6 +34,16 @@ void chirp_rates_fit(chirp_rates *rates, double live_s);
 /* Starts a new chunk, in whose fits all that came before has the weight `memory`. */
 void chirp_rates_restart(chirp_rates *rates, double memory);
 
+/* What a family's fit rests on. */
+typedef struct {
+    double exposure_s; /* templates times time */
+    double count, loud_count, loud_excess;
+} chirp_rate_totals;
+
+/* Gives those of the latest fit; and makes such totals all that came before the chunk in hand. */
+void chirp_rates_totals(const chirp_rates *rates, chirp_rate_totals out[CHIRP_FAMILIES]);
+void chirp_rates_recall(chirp_rates *rates, const chirp_rate_totals past[CHIRP_FAMILIES]);
+
 /* -ln of one template's fitted triggers a second for each unit of reweighted SNR. It rises with
  * the SNR. */
 float chirp_rates_rarity(const chirp_rates *rates, int family, float reweighted_snr);

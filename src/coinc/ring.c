@@ -75,6 +75,16 @@ void chirp_rings_free(chirp_rings *rings)
     *rings = (chirp_rings){0};
 }
 
+double chirp_coincident_s(const chirp_segments *live, int detector_count, chirp_segment within)
+{
+    chirp_gps total = 0;
+    for (chirp_segment span = within; span.start < span.end;
+         span = (chirp_segment){span.end, within.end})
+        if (__builtin_popcount(live_at(live, detector_count, &span)) > 1)
+            total += span.end - span.start;
+    return chirp_gps_seconds(total);
+}
+
 chirp_gps chirp_ring_place(const chirp_ring *ring, chirp_gps time)
 {
     const size_t i = ring->time.count > 1 ? chirp_segments_find(&ring->time, time) : 0;

@@ -30,6 +30,9 @@ chirp_status chirp_rings_make(const chirp_segments *live, int detector_count, ch
                               chirp_error *err);
 void chirp_rings_free(chirp_rings *rings);
 
+/* The time `within` a span in which two or more detectors are live. */
+double chirp_coincident_s(const chirp_segments *live, int detector_count, chirp_segment within);
+
 /* Where a time falls on the ring, or -1 if it does not. */
 chirp_gps chirp_ring_place(const chirp_ring *ring, chirp_gps time);
 

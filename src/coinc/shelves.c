@@ -78,14 +78,7 @@ static chirp_status add_to_shelf(void *context, size_t shelf, int thread, chirp_
         const chirp_trigger *t = &triggers->items[i];
         const chirp_gps time = chirp_singles_time(d->singles, t);
         if (time >= d->within.start && time < d->within.end)
-            list->items[count++] = (chirp_hit){.time = time,
-                                               .snr = t->snr,
-                                               .phase_rad = t->phase_rad,
-                                               .sigmasq = t->sigmasq,
-                                               .chisq = t->chisq,
-                                               .weight = chirp_trigger_reweighted_snr(t),
-                                               .slot = t->template_id % CHIRP_SHELF_TEMPLATES,
-                                               .chisq_bins = t->chisq_bins};
+            list->items[count++] = chirp_hit_of(t, time);
     }
     list->count = count;
     return CHIRP_OK;
@@ -96,6 +89,19 @@ chirp_status chirp_shelves_add(chirp_shelves *store, int detector, const chirp_s
 {
     delivery d = {store, detector, singles, within};
     return chirp_shelves_each(store, 0, 1, add_to_shelf, &d, err);
+}
+
+chirp_status chirp_shelves_add_list(chirp_shelves *store, int detector, const chirp_hit_list *hits,
+                                    chirp_error *err)
+{
+    for (size_t i = 0; i < hits->count; i++) {
+        chirp_hits *list =
+            chirp_shelves_list(store, hits->ids[i] / CHIRP_SHELF_TEMPLATES, detector);
+        CHIRP_TRY(
+            chirp_reserve(&list->items, &list->capacity, list->count + 1, sizeof(chirp_hit), err));
+        list->items[list->count++] = hits->items[i];
+    }
+    return CHIRP_OK;
 }
 
 void chirp_shelves_age(chirp_shelves *store)

@@ -4,17 +4,7 @@
 #define CHIRP_COINC_SHELVES_H
 
 #include "chirp/source.h"
-#include "coinc/singles.h"
-
-enum { CHIRP_SHELF_TEMPLATES = 64 };
-
-typedef struct {
-    chirp_gps time;
-    float snr, phase_rad, sigmasq, chisq;
-    float weight;  /* its reweighted SNR until it is weighed, and then its own part of a rank */
-    uint16_t slot; /* its template, counted from the shelf's first */
-    uint16_t chisq_bins;
-} chirp_hit;
+#include "coinc/hits.h"
 
 /* One detector's hits on a shelf. Those of one template are in time order. */
 typedef struct {
@@ -43,6 +33,9 @@ static inline chirp_hits *chirp_shelves_list(const chirp_shelves *store, size_t 
 /* Adds the triggers that fall `within`. They are as chirp_seam_join leaves them. */
 chirp_status chirp_shelves_add(chirp_shelves *store, int detector, const chirp_singles *singles,
                                chirp_segment within, chirp_error *err);
+
+chirp_status chirp_shelves_add_list(chirp_shelves *store, int detector, const chirp_hit_list *hits,
+                                    chirp_error *err);
 
 /* The fresh hits become the recent ones. */
 void chirp_shelves_age(chirp_shelves *store);

@@ -129,6 +129,8 @@ const chirp_key chirp_keys[] = {
     {"output.trigger_threshold", "5.5",
      "Least reweighted SNR written to triggers/; 0 for all. Coincidence always uses all",
      NUMBER(trigger_threshold, 0, 1000), .live = true},
+    {"output.retention", "0", "The daemon deletes trigger files this many days old; 0 for never",
+     NUMBER(retention_days, 0, 36500), .live = true},
     {"output.followup_far", "0.01",
      "Candidates whose false-alarm rate may be under this are followed up, Hz; 0 for none",
      NUMBER(followup_far_hz, 0, CHIRP_REPORTED_FAR_HZ), .live = true},

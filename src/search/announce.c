@@ -1,10 +1,7 @@
 #include "search/announce.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
 double chirp_announce_latency_s(const chirp_run *run, chirp_gps time)
@@ -28,17 +25,6 @@ static unsigned hardware_injections(const chirp_run *run, chirp_gps time)
     for (int d = 0; d < run->detector_count; d++)
         kinds |= chirp_source_hardware_injections(run->options->source, d, near);
     return kinds;
-}
-
-static void identify(const chirp_run *run, const chirp_candidate *before, chirp_candidate *next)
-{
-    const double apart_s = chirp_gps_seconds(llabs(next->time - before->time));
-    next->is_update = before->event_id[0] && apart_s <= run->options->coinc_cluster_window_s;
-    if (next->is_update)
-        memcpy(next->event_id, before->event_id, sizeof next->event_id);
-    else
-        snprintf(next->event_id, sizeof next->event_id, "E%" PRId64,
-                 next->time / (CHIRP_SECOND / 1000));
 }
 
 chirp_candidate_trigger chirp_announce_trigger(const char *detector, chirp_gps time,
@@ -70,7 +56,5 @@ void chirp_announce(const chirp_run *run, const chirp_event *event, chirp_far fa
                                        &event->parts[d].trigger);
         next.network_snr = hypot(next.network_snr, part->snr);
     }
-    if (run->online)
-        identify(run, candidate, &next);
     *candidate = next;
 }

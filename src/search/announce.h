@@ -5,8 +5,7 @@
 #include "coinc/event.h"
 #include "search/run.h"
 
-/* Replaces `candidate`, which is the one before or all zeros, with that of the next event. Online,
- * an event within the cluster window of the one before is an update to it. */
+/* Fills in all that the event tells, and zeros the rest. */
 void chirp_announce(const chirp_run *run, const chirp_event *event, chirp_far far,
                     chirp_candidate *candidate);
 

@@ -4,6 +4,7 @@
 #include "core/array.h"
 #include "search/announce.h"
 #include "search/followup.h"
+#include "search/outputs.h"
 #include "sink/candidates.h"
 #include "sink/spool.h"
 
@@ -18,23 +19,12 @@ struct chirp_reporter {
     chirp_events events;
     chirp_spool spool;
     chirp_candidate_file *file;
-    chirp_candidate latest, *candidates;
+    chirp_candidate *candidates;
     size_t capacity;
     chirp_status followup_status;
     chirp_error followup_error;
     size_t observed[CHIRP_FAR_LEVELS];
 };
-
-static chirp_status list_injected(chirp_reporter *reporter, chirp_error *err)
-{
-    const chirp_injections *injections = reporter->run->options->injections;
-    for (size_t i = 0; injections && i < injections->count; i++) {
-        const chirp_gps time = (chirp_gps)(injections->items[i].gps_s * CHIRP_SECOND);
-        const chirp_segment near = {time - CHIRP_SIGNAL_REACH, time + CHIRP_SIGNAL_REACH};
-        CHIRP_TRY(chirp_segments_add(&reporter->injected, near, err));
-    }
-    return CHIRP_OK;
-}
 
 chirp_status chirp_reporter_create(const chirp_run *run, chirp_reporter **out, chirp_error *err)
 {
@@ -42,23 +32,10 @@ chirp_status chirp_reporter_create(const chirp_run *run, chirp_reporter **out, c
     if (!reporter)
         return chirp_fail_memory(err, "candidates");
     reporter->run = run;
-    CHIRP_TRY(list_injected(reporter, err));
-    const chirp_search_options *options = run->options;
-    const chirp_coinc_options coinc = {.detectors = run->detectors,
-                                       .detector_count = run->detector_count,
-                                       .pad_s = options->coinc_pad_s,
-                                       .cluster_window_s = options->coinc_cluster_window_s,
-                                       .statistic = options->statistic,
-                                       .online = run->online,
-                                       .templates = chirp_bank_templates(run->bank),
-                                       .durations_s = run->durations_s,
-                                       .template_count = chirp_bank_count(run->bank),
-                                       .f_low_hz = options->engine.f_low_hz,
-                                       .snr_threshold = options->engine.snr_threshold,
-                                       .injected = reporter->injected};
+    chirp_coinc_options coinc;
+    CHIRP_TRY(chirp_outputs_coinc_options(run, &reporter->injected, &coinc, err));
     CHIRP_TRY(chirp_coinc_create(&coinc, &reporter->coinc, err));
-    if (!run->online)
-        CHIRP_TRY(chirp_spool_open(options->folder, &reporter->spool, err));
+    CHIRP_TRY(chirp_spool_open(run->options->folder, &reporter->spool, err));
     return chirp_candidate_file_create(chirp_folder_path(run->folder, CHIRP_OUTPUT_CANDIDATES),
                                        &reporter->file, err);
 }
@@ -79,11 +56,7 @@ void chirp_reporter_free(chirp_reporter *reporter)
 static chirp_status publish(chirp_reporter *reporter, chirp_candidate *c, chirp_error *err)
 {
     const chirp_search_options *options = reporter->run->options;
-    if (reporter->run->online)
-        c->latency_s = chirp_announce_latency_s(reporter->run, c->time);
     CHIRP_TRY(chirp_candidate_file_append(reporter->file, c, err));
-    if (reporter->run->online)
-        CHIRP_TRY(chirp_candidate_file_sync(reporter->file, err));
     if (options->on_candidate)
         options->on_candidate(options->context, c);
     for (int level = 0; level < CHIRP_FAR_LEVELS; level++)
@@ -93,8 +66,7 @@ static chirp_status publish(chirp_reporter *reporter, chirp_candidate *c, chirp_
 }
 
 /* A follow-up that fails costs no candidate: it fails the run once they are written. */
-static chirp_status report_events(chirp_reporter *reporter, const chirp_conditioned *blocks,
-                                  chirp_error *err)
+static chirp_status report_events(chirp_reporter *reporter, chirp_error *err)
 {
     const size_t event_count = reporter->events.count;
     reporter->events.count = 0;
@@ -106,11 +78,10 @@ static chirp_status report_events(chirp_reporter *reporter, const chirp_conditio
             continue;
         CHIRP_TRY(chirp_reserve(&reporter->candidates, &reporter->capacity, count + 1,
                                 sizeof(chirp_candidate), err));
-        chirp_announce(reporter->run, event, far, &reporter->latest);
-        reporter->candidates[count++] = reporter->latest;
+        chirp_announce(reporter->run, event, far, &reporter->candidates[count++]);
     }
     if (reporter->followup_status == CHIRP_OK)
-        reporter->followup_status = chirp_follow_up(reporter->run, blocks, reporter->candidates,
+        reporter->followup_status = chirp_follow_up(reporter->run, NULL, reporter->candidates,
                                                     count, &reporter->followup_error);
     for (size_t i = 0; i < count; i++)
         CHIRP_TRY(publish(reporter, &reporter->candidates[i], err));
@@ -132,13 +103,10 @@ static chirp_status spool_events(chirp_reporter *reporter, chirp_error *err)
 }
 
 chirp_status chirp_reporter_add(chirp_reporter *reporter, chirp_segment span,
-                                const chirp_conditioned *blocks, const chirp_singles *singles,
-                                chirp_error *err)
+                                const chirp_singles *singles, chirp_error *err)
 {
     CHIRP_TRY(chirp_coinc_add(reporter->coinc, span, singles, &reporter->events, err));
-    CHIRP_TRY(reporter->run->online ? report_events(reporter, blocks, err)
-                                    : spool_events(reporter, err));
-    CHIRP_TRY(followup_outcome(reporter, err));
+    CHIRP_TRY(spool_events(reporter, err));
     return chirp_coinc_settle(reporter->coinc, &reporter->events, err);
 }
 
@@ -150,14 +118,12 @@ static chirp_status report_spool(chirp_reporter *reporter, chirp_error *err)
         CHIRP_TRY(chirp_spool_read(&reporter->spool, BATCH, &reporter->events, err));
         if (reporter->events.count == 0)
             return CHIRP_OK;
-        CHIRP_TRY(report_events(reporter, NULL, err));
+        CHIRP_TRY(report_events(reporter, err));
     }
 }
 
 chirp_status chirp_reporter_finish(chirp_reporter *reporter, chirp_error *err)
 {
-    if (reporter->run->online)
-        return CHIRP_OK;
     CHIRP_TRY(chirp_coinc_finish(reporter->coinc, &reporter->events, err));
     CHIRP_TRY(report_spool(reporter, err));
     CHIRP_TRY(chirp_candidate_file_sync(reporter->file, err));
@@ -168,5 +134,5 @@ chirp_significance chirp_reporter_significance(const chirp_reporter *reporter)
 {
     return (chirp_significance){.foreground_s = chirp_coinc_foreground_s(reporter->coinc),
                                 .background_s = chirp_coinc_background_s(reporter->coinc),
-                                .observed = reporter->run->online ? NULL : reporter->observed};
+                                .observed = reporter->observed};
 }

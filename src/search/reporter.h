@@ -1,5 +1,5 @@
-/* From triggers to candidates.jsonl. Online each candidate is reported at once, and offline at the
- * end, against the background of the whole run. */
+/* From triggers to candidates.jsonl. Candidates are reported at the end, against the background of
+ * the whole run. */
 #ifndef CHIRP_SEARCH_REPORTER_H
 #define CHIRP_SEARCH_REPORTER_H
 
@@ -13,10 +13,9 @@ typedef struct chirp_reporter chirp_reporter;
 chirp_status chirp_reporter_create(const chirp_run *run, chirp_reporter **out, chirp_error *err);
 void chirp_reporter_free(chirp_reporter *reporter); /* accepts NULL */
 
-/* Takes each span in turn, with a block and its triggers for each detector. */
+/* Takes each span in turn, with the triggers for each detector. */
 chirp_status chirp_reporter_add(chirp_reporter *reporter, chirp_segment span,
-                                const chirp_conditioned *blocks, const chirp_singles *singles,
-                                chirp_error *err);
+                                const chirp_singles *singles, chirp_error *err);
 chirp_status chirp_reporter_finish(chirp_reporter *reporter, chirp_error *err);
 
 chirp_significance chirp_reporter_significance(const chirp_reporter *reporter);

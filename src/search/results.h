@@ -17,8 +17,6 @@ chirp_status chirp_results_add(chirp_results *results, chirp_segment span,
                                const chirp_conditioned *blocks, const chirp_singles *singles,
                                chirp_error *err);
 
-double chirp_results_background_s(const chirp_results *results);
-
 /* Completes the files of a run whose loop ended with `outcome`, which `err` explains if it is a
  * failure. Gives the outcome of the whole run. */
 chirp_status chirp_results_finish(chirp_results *results, chirp_status outcome, chirp_error *err);

@@ -4,6 +4,7 @@
 #include "coinc/singles.h"
 #include "core/clock.h"
 #include "core/hd.h"
+#include "search/checkpoint.h"
 #include "search/schedule.h"
 
 #include <stdlib.h>
@@ -16,6 +17,7 @@ bool chirp_run_stopping(const chirp_run *run)
 chirp_condition_options chirp_run_condition_options(const chirp_run *run, int detector)
 {
     const chirp_search_options *options = run->options;
+    const chirp_dated_psd *earlier = &run->earlier_psds[detector];
     return (chirp_condition_options){
         .sample_rate_hz = options->engine.sample_rate_hz,
         .f_low_hz = options->engine.f_low_hz,
@@ -26,6 +28,8 @@ chirp_condition_options chirp_run_condition_options(const chirp_run *run, int de
         .injections = options->injections,
         .quality = options->qualities ? &options->qualities[detector] : NULL,
         .drift_window_s = options->drift_window_s,
+        .earlier_psd = earlier->psd.count > 0 ? &earlier->psd : NULL,
+        .earlier_psd_s = earlier->time_s,
     };
 }
 
@@ -96,6 +100,8 @@ chirp_status chirp_run_prepare(const chirp_search_options *options, chirp_run *r
     CHIRP_TRY(chirp_folder_open(options->folder,
                                 run->online ? CHIRP_OUTPUT_CHECKPOINT : CHIRP_OUTPUT_RECORD,
                                 &run->folder, err));
+    if (run->online)
+        CHIRP_TRY(chirp_checkpoint_recall(run, err));
     if (!run->bank)
         CHIRP_TRY(place_bank(run, err));
     if (!run->bank)
@@ -112,5 +118,7 @@ void chirp_run_free(chirp_run *run)
     chirp_engine_free(run->engine);
     free(run->durations_s);
     chirp_bank_free(run->placed);
+    for (int d = 0; d < run->detector_count; d++)
+        chirp_psd_free(&run->earlier_psds[d].psd);
     chirp_folder_close(run->folder);
 }

@@ -7,12 +7,18 @@
 #include "sink/folder.h"
 
 typedef struct {
+    chirp_psd psd; /* all zeros until there is one */
+    int64_t time_s;
+} chirp_dated_psd;
+
+typedef struct {
     const chirp_search_options *options;
     double started_s; /* on chirp_clock_s */
     bool online;
     int detector_count;
     const char *detectors[CHIRP_MAX_DETECTORS];
     chirp_folder *folder;
+    chirp_dated_psd earlier_psds[CHIRP_MAX_DETECTORS]; /* of a daemon that resumes */
 
     const chirp_bank *bank;
     chirp_bank *placed; /* the bank, if it is the run's own */

@@ -9,6 +9,7 @@
 #include "search/conditioning.h"
 #include "search/feed.h"
 #include "search/observe.h"
+#include "search/online.h"
 #include "search/results.h"
 
 #include <stdlib.h>
@@ -30,7 +31,8 @@ typedef struct {
     chirp_feeder feeder;
     chirp_conditioning conditioning;
     chirp_seam *seams[CHIRP_MAX_DETECTORS];
-    chirp_results *results;
+    chirp_results *results; /* for a list of files */
+    chirp_online *online;   /* for followed folders */
     step *steps;
     size_t depth;
     chirp_singles singles[OFFLINE_DEPTH][CHIRP_MAX_DETECTORS];
@@ -99,12 +101,19 @@ static chirp_status record(void *context, size_t slot, int lane, chirp_error *er
     (void)lane;
     loop *l = context;
     const step *s = &l->steps[slot];
-    const chirp_segment span = s->span;
-    CHIRP_TRY(chirp_results_add(l->results, span, s->blocks, s->singles, err));
-    if (!l->run->online)
-        chirp_log_progress(s->share_done);
-    chirp_observe_span(l->run, span, s->blocks, s->singles, s->catching_up,
-                       chirp_results_background_s(l->results));
+    CHIRP_TRY(chirp_results_add(l->results, s->span, s->blocks, s->singles, err));
+    chirp_log_progress(s->share_done);
+    return CHIRP_OK;
+}
+
+static chirp_status report(void *context, size_t slot, int lane, chirp_error *err)
+{
+    (void)lane;
+    loop *l = context;
+    const step *s = &l->steps[slot];
+    CHIRP_TRY(chirp_online_add(l->online, s->span, s->blocks, s->singles, err));
+    chirp_observe_span(l->run, s->span, s->blocks, s->singles, s->catching_up,
+                       chirp_online_background_s(l->online));
     return CHIRP_OK;
 }
 
@@ -134,12 +143,17 @@ static chirp_status create_parts(loop *l, chirp_error *err)
     l->feeder.run = run;
     l->feeder.lookahead = l->conditioning.lookahead;
     l->feeder.schedule.stride_s = run->stride_s;
-    return chirp_results_create(run, &l->results, err);
+    if (!run->online)
+        return chirp_results_create(run, &l->results, err);
+    CHIRP_TRY(chirp_online_create(run, NULL, 0, &l->online, err));
+    l->feeder.schedule.position_s = chirp_online_resume_s(l->online);
+    return CHIRP_OK;
 }
 
 static void free_parts(loop *l)
 {
     chirp_results_free(l->results);
+    chirp_online_free(l->online);
     chirp_feeder_free(&l->feeder);
     chirp_conditioning_free(&l->conditioning);
     for (int d = 0; d < l->run->detector_count; d++) {
@@ -159,7 +173,7 @@ static chirp_status stream(loop *l, chirp_error *err)
         {.lanes = run->detector_count, .run = condition, .teams = l->conditioning.teams},
         {.lanes = 1, .run = filter, .lead = OFFLINE_DEPTH},
         {.lanes = run->detector_count, .run = join},
-        {.lanes = 1, .run = record}};
+        {.lanes = 1, .run = run->online ? report : record}};
     const chirp_pipeline pipeline = {.context = l,
                                      .depth = l->depth,
                                      .feed = feed,
@@ -175,7 +189,8 @@ static chirp_status stream(loop *l, chirp_error *err)
         chirp_log_progress(0);
     const chirp_status status = chirp_pipeline_run(&pipeline, err);
     chirp_log_progress(1);
-    return chirp_results_finish(l->results, status, err);
+    return run->online ? chirp_online_finish(l->online, status, err)
+                       : chirp_results_finish(l->results, status, err);
 }
 
 chirp_status chirp_search(const chirp_search_options *options, chirp_error *err)

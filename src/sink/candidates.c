@@ -8,6 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 struct chirp_candidate_file {
@@ -16,11 +17,11 @@ struct chirp_candidate_file {
     off_t size;
 };
 
-chirp_status chirp_candidate_file_create(const char *path, chirp_candidate_file **out,
-                                         chirp_error *err)
+static chirp_status open_file(const char *path, int flags, chirp_candidate_file **out,
+                              chirp_error *err)
 {
     *out = NULL;
-    const int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
+    const int descriptor = open(path, flags | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (descriptor < 0)
         return chirp_fail(err, errno == EEXIST ? CHIRP_ERR_CONFIG : CHIRP_ERR_IO,
                           "cannot create %s: %s", path, strerror(errno));
@@ -31,6 +32,12 @@ chirp_status chirp_candidate_file_create(const char *path, chirp_candidate_file 
     }
     **out = (chirp_candidate_file){path, descriptor, 0};
     return CHIRP_OK;
+}
+
+chirp_status chirp_candidate_file_create(const char *path, chirp_candidate_file **out,
+                                         chirp_error *err)
+{
+    return open_file(path, O_WRONLY | O_EXCL, out, err);
 }
 
 void chirp_candidate_file_close(chirp_candidate_file *file)
@@ -78,6 +85,13 @@ static json_t *hardware_json(unsigned kinds)
     return names;
 }
 
+static json_t *online_json(const chirp_candidate *c)
+{
+    return json_pack("{ss sf sb so*}", "event_id", c->event_id, "latency_s",
+                     chirp_json_rounded(c->latency_s), "early_warning", c->cutoff_hz > 0,
+                     "cutoff_hz", c->cutoff_hz > 0 ? json_real(c->cutoff_hz) : NULL);
+}
+
 static json_t *candidate_json(const chirp_candidate *c)
 {
     /* clang-format off */
@@ -98,10 +112,7 @@ static json_t *candidate_json(const chirp_candidate *c)
         "hardware_injections", hardware_json(c->hardware_injections),
         "format_version", CHIRP_OUTPUT_FORMAT);
     /* clang-format on */
-    if (c->event_id[0] &&
-        json_object_update_new(line, json_pack("{ss sf sb}", "event_id", c->event_id, "latency_s",
-                                               chirp_json_rounded(c->latency_s), "early_warning",
-                                               false))) {
+    if (c->event_id[0] && json_object_update_new(line, online_json(c))) {
         json_decref(line);
         return NULL;
     }
@@ -138,4 +149,78 @@ chirp_status chirp_candidate_file_append(chirp_candidate_file *file,
 chirp_status chirp_candidate_file_sync(chirp_candidate_file *file, chirp_error *err)
 {
     return fdatasync(file->descriptor) == 0 ? CHIRP_OK : fail_write(file, err);
+}
+
+static bool parse_line(const char *text, size_t length, chirp_line *out)
+{
+    json_t *root = json_loadb(text, length, 0, NULL), *detectors;
+    double gps_s;
+    json_int_t template_id;
+    const char *event_id;
+    *out = (chirp_line){0};
+    const bool whole = json_unpack(root, "{sF sF s?F sI so ss}", "gps", &gps_s, "stat", &out->stat,
+                                   "cutoff_hz", &out->cutoff_hz, "template_id", &template_id,
+                                   "detectors", &detectors, "event_id", &event_id) == 0;
+    if (whole) {
+        out->time = chirp_gps_from_seconds(gps_s);
+        out->template_id = (uint32_t)template_id;
+        out->trigger_count = (int)json_object_size(detectors);
+        snprintf(out->event_id, sizeof out->event_id, "%s", event_id);
+    }
+    json_decref(root);
+    return whole;
+}
+
+/* Where the line starts that holds the byte before `end`. */
+static size_t line_start(const char *text, size_t end)
+{
+    const char *newline = memrchr(text, '\n', end - 1);
+    return newline ? (size_t)(newline + 1 - text) : 0;
+}
+
+/* A power cut can leave the last line short, or with zeros in it. Gives the size without that. */
+static size_t whole_size(const char *text, size_t size)
+{
+    const size_t last = line_start(text, size);
+    return text[size - 1] == '\n' && !memchr(text + last, 0, size - last) ? size : last;
+}
+
+static chirp_status recall_lines(const char *text, size_t size, chirp_gps from,
+                                 chirp_line_reader *recall, void *context, chirp_error *err)
+{
+    chirp_line line;
+    size_t start = size;
+    while (start > 0) {
+        const size_t before = line_start(text, start);
+        if (parse_line(text + before, start - before, &line) && line.time < from)
+            break;
+        start = before;
+    }
+    for (size_t end; start < size; start = end) {
+        end = (size_t)((const char *)memchr(text + start, '\n', size - start) + 1 - text);
+        if (parse_line(text + start, end - start, &line))
+            CHIRP_TRY(recall(context, &line, err));
+    }
+    return CHIRP_OK;
+}
+
+chirp_status chirp_candidate_file_resume(const char *path, chirp_gps from,
+                                         chirp_line_reader *recall, void *context,
+                                         chirp_candidate_file **out, chirp_error *err)
+{
+    CHIRP_TRY(open_file(path, O_RDWR, out, err));
+    chirp_candidate_file *file = *out;
+    const off_t size = lseek(file->descriptor, 0, SEEK_END);
+    if (size <= 0)
+        return CHIRP_OK;
+    char *text = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file->descriptor, 0);
+    if (text == MAP_FAILED)
+        return chirp_fail(err, CHIRP_ERR_IO, "cannot read %s: %s", path, strerror(errno));
+    file->size = (off_t)whole_size(text, size);
+    const chirp_status status = recall_lines(text, file->size, from, recall, context, err);
+    munmap(text, size);
+    CHIRP_TRY(status);
+    if (file->size < size && ftruncate(file->descriptor, file->size) != 0)
+        return fail_write(file, err);
+    return chirp_candidate_file_sync(file, err);
 }

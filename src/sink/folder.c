@@ -1,7 +1,9 @@
 #include "sink/folder.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +20,8 @@ static const char *const names[CHIRP_OUTPUTS] = {
     [CHIRP_OUTPUT_SUMMARY] = "summary.json",
     [CHIRP_OUTPUT_SETTINGS] = "config.cfg",
     [CHIRP_OUTPUT_CHUNKS] = "chunks",
+    [CHIRP_OUTPUT_HISTORY] = "history",
+    [CHIRP_OUTPUT_JOURNAL] = "journal.bin",
     [CHIRP_OUTPUT_RECORD] = "search.json",
     [CHIRP_OUTPUT_CHECKPOINT] = "checkpoint.h5",
 };
@@ -84,6 +88,24 @@ chirp_status chirp_folder_open(const char *path, chirp_output marker, chirp_fold
 const char *chirp_folder_path(const chirp_folder *folder, chirp_output output)
 {
     return folder->outputs[output].text;
+}
+
+static void sweep(const char *path)
+{
+    DIR *listing = opendir(path);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (fnmatch(".*.[0-9]*.tmp", entry->d_name, 0) == 0)
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    closedir(listing);
+}
+
+void chirp_folder_sweep(const chirp_folder *folder)
+{
+    sweep(folder->path.text);
+    for (int i = 0; i < CHIRP_OUTPUTS; i++)
+        sweep(folder->outputs[i].text);
 }
 
 void chirp_folder_discard(chirp_folder *folder)

@@ -16,7 +16,9 @@ typedef enum {
     CHIRP_OUTPUT_BANK,
     CHIRP_OUTPUT_SUMMARY,
     CHIRP_OUTPUT_SETTINGS,
-    CHIRP_OUTPUT_CHUNKS,     /* a folder */
+    CHIRP_OUTPUT_CHUNKS,  /* a folder */
+    CHIRP_OUTPUT_HISTORY, /* a folder */
+    CHIRP_OUTPUT_JOURNAL,
     CHIRP_OUTPUT_RECORD,     /* lets a search resume */
     CHIRP_OUTPUT_CHECKPOINT, /* lets a daemon resume */
     CHIRP_OUTPUTS
@@ -33,6 +35,9 @@ chirp_status chirp_folder_open(const char *path, chirp_output marker, chirp_fold
 
 bool chirp_folder_has(const chirp_folder *folder, chirp_output output);
 const char *chirp_folder_path(const chirp_folder *folder, chirp_output output);
+
+/* Removes the temporary files of a run that was killed. */
+void chirp_folder_sweep(const chirp_folder *folder);
 
 /* Takes back the outputs of a run that wrote no triggers. */
 void chirp_folder_discard(chirp_folder *folder);

@@ -72,6 +72,22 @@ chirp_status chirp_ledger_add(chirp_ledger *ledger, const chirp_conditioned *blo
     return chirp_ledger_add_gates(ledger, block->gates, block->gate_count, err);
 }
 
+chirp_status chirp_ledger_join(chirp_ledger *ledger, const chirp_ledger *more, chirp_gps from,
+                               chirp_error *err)
+{
+    for (size_t i = 0; i < more->count; i++) {
+        const chirp_segment span = more->entries[i].span;
+        if (span.end > from)
+            CHIRP_TRY(chirp_ledger_enter(ledger,
+                                         (chirp_segment){CHIRP_MAX(span.start, from), span.end},
+                                         more->entries[i].reason, err));
+    }
+    for (size_t i = 0; i < more->gate_count; i++)
+        if (more->gates[i].peak >= from)
+            CHIRP_TRY(chirp_ledger_add_gates(ledger, &more->gates[i], 1, err));
+    return CHIRP_OK;
+}
+
 chirp_status chirp_ledger_close(chirp_ledger *ledger, const chirp_segments *input,
                                 const char *reason, chirp_error *err)
 {
@@ -87,4 +103,17 @@ double chirp_ledger_analysed_s(const chirp_ledger *ledger)
         if (!ledger->entries[i].reason)
             total += ledger->entries[i].span.end - ledger->entries[i].span.start;
     return chirp_gps_seconds(total);
+}
+
+const char *chirp_ledger_main_reason(const chirp_ledger *ledger)
+{
+    const char *no_data = chirp_skip_reason_text(CHIRP_SKIP_NO_DATA);
+    chirp_account longest = {.reason = no_data};
+    for (size_t i = 0; i < ledger->count; i++) {
+        const chirp_account entry = ledger->entries[i];
+        if (entry.reason != no_data &&
+            entry.span.end - entry.span.start > longest.span.end - longest.span.start)
+            longest = entry;
+    }
+    return longest.reason;
 }

@@ -32,6 +32,14 @@ chirp_status chirp_ledger_close(chirp_ledger *ledger, const chirp_segments *inpu
  * that does not follow the last entry. */
 chirp_status chirp_ledger_enter(chirp_ledger *ledger, chirp_segment span, const char *reason,
                                 chirp_error *err);
+/* The same for any text, which is empty if the time was analysed. */
+chirp_status chirp_ledger_enter_text(chirp_ledger *ledger, chirp_segment span, const char *text,
+                                     chirp_error *err);
+
+/* Enters what another ledger holds from a time on. */
+chirp_status chirp_ledger_join(chirp_ledger *ledger, const chirp_ledger *more, chirp_gps from,
+                               chirp_error *err);
+
 chirp_status chirp_ledger_add_gates(chirp_ledger *ledger, const chirp_gate *gates, size_t count,
                                     chirp_error *err);
 
@@ -43,5 +51,8 @@ chirp_status chirp_ledger_load(chirp_ledger *ledger, chirp_h5 *file, const char 
                                chirp_error *err);
 
 double chirp_ledger_analysed_s(const chirp_ledger *ledger);
+
+/* Why most of a detector's input was skipped, if all of it was. */
+const char *chirp_ledger_main_reason(const chirp_ledger *ledger);
 
 #endif

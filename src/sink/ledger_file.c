@@ -116,13 +116,13 @@ static const char *lasting(const char *text)
     return found ? found->text : NULL;
 }
 
-static chirp_status enter_row(chirp_ledger *ledger, entry_row row, const char *text,
-                              chirp_error *err)
+chirp_status chirp_ledger_enter_text(chirp_ledger *ledger, chirp_segment span, const char *text,
+                                     chirp_error *err)
 {
     const char *reason = text[0] ? lasting(text) : NULL;
     if (text[0] && !reason)
         return chirp_fail_memory(err, text);
-    return chirp_ledger_enter(ledger, row.span, reason, err);
+    return chirp_ledger_enter(ledger, span, reason, err);
 }
 
 static chirp_status load_entries(chirp_ledger *ledger, chirp_h5 *file, const char *group,
@@ -136,9 +136,10 @@ static chirp_status load_entries(chirp_ledger *ledger, chirp_h5 *file, const cha
     chirp_status status = chirp_h5_read_rows(file, chirp_h5_member(group, "entries").text,
                                              CHIRP_H5_I64, WIDTH, (void *)&rows, &count, err);
     for (size_t i = 0; i < count && status == CHIRP_OK; i++)
-        status = (uint64_t)rows[i].reason < reasons.count
-                     ? enter_row(ledger, rows[i], reasons.items[rows[i].reason], err)
-                     : chirp_h5_fail_damaged(file, group, err);
+        status =
+            (uint64_t)rows[i].reason < reasons.count
+                ? chirp_ledger_enter_text(ledger, rows[i].span, reasons.items[rows[i].reason], err)
+                : chirp_h5_fail_damaged(file, group, err);
     free(rows);
     chirp_h5_strings_free(&reasons);
     return status;

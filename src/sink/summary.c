@@ -88,7 +88,7 @@ static json_t *summary_json(const chirp_summary *summary)
     for (int i = 0; i < summary->device_count; i++)
         devices = chirp_json_appended(devices, json_string(summary->devices[i]));
     /* clang-format off */
-    return json_pack("{si ss ss ss so sI sf sf sf so so so so}",
+    return json_pack("{si ss ss ss so sI sf sf sf so so so so so*}",
         "format_version", CHIRP_OUTPUT_FORMAT,
         "version", CHIRP_VERSION,
         "state", summary->state,
@@ -101,7 +101,8 @@ static json_t *summary_json(const chirp_summary *summary)
         "far_counts", counts_json(&summary->significance),
         "analysed", by_detector(summary, analysed_json),
         "skipped", by_detector(summary, skipped_json),
-        "gates", by_detector(summary, gates_json));
+        "gates", by_detector(summary, gates_json),
+        "history", summary->history_count > 0 ? json_integer(summary->history_count) : NULL);
     /* clang-format on */
 }
 

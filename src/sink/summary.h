@@ -24,6 +24,7 @@ typedef struct {
     int detector_count;
     const char *const *detectors;
     const chirp_ledger *ledgers; /* one for each detector */
+    int64_t history_count;       /* of the files that hold what the daemon has moved out of them */
 } chirp_summary;
 
 /* Replaces the file, whole or not at all. */

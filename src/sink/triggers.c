@@ -1,7 +1,7 @@
 #include "sink/triggers.h"
 
 #include "core/array.h"
-#include "h5/h5.h"
+#include "h5/stored.h"
 #include "sink/folder.h"
 
 #include <inttypes.h>
@@ -56,9 +56,7 @@ void chirp_trigger_writer_free(chirp_trigger_writer *writer)
 static void write_dataset(chirp_h5 *file, const char *detector, const char *name,
                           chirp_h5_type type, const void *values, size_t count)
 {
-    char path[64];
-    snprintf(path, sizeof path, "%s/%s", detector, name);
-    chirp_h5_write(file, path, type, values, count);
+    chirp_h5_write(file, chirp_h5_member(detector, name).text, type, values, count);
 }
 
 static void write_contents(const chirp_trigger_writer *writer, chirp_h5 *file)
@@ -66,8 +64,7 @@ static void write_contents(const chirp_trigger_writer *writer, chirp_h5 *file)
     const char *detector = writer->options.detector;
     const double start_s = chirp_gps_seconds(writer->span.start);
     const double end_s = chirp_gps_seconds(writer->span.end);
-    const int64_t version = CHIRP_OUTPUT_FORMAT;
-    chirp_h5_write_attribute(file, "/", "format_version", CHIRP_H5_I64, &version);
+    chirp_h5_write_version(file, CHIRP_OUTPUT_FORMAT);
     chirp_h5_write_attribute(file, "/", "trigger_threshold", CHIRP_H5_F64,
                              &writer->options.threshold);
     write_dataset(file, detector, "search/start_time", CHIRP_H5_F64, &start_s, 1);
@@ -75,6 +72,20 @@ static void write_contents(const chirp_trigger_writer *writer, chirp_h5 *file)
     for (int c = 0; c < COLUMNS; c++)
         write_dataset(file, detector, columns[c].name, columns[c].type, writer->values[c],
                       writer->count);
+}
+
+static bool holds_another(const chirp_trigger_writer *writer, const char *path)
+{
+    chirp_h5 *file;
+    chirp_error ignored;
+    if (!chirp_h5_recognise(path))
+        return false;
+    const chirp_h5_name name = chirp_h5_member(writer->options.detector, "search/start_time");
+    double start_s = 0;
+    if (chirp_h5_open(path, &file, &ignored) == CHIRP_OK)
+        chirp_h5_read(file, name.text, CHIRP_H5_F64, 0, 1, &start_s, &ignored);
+    chirp_h5_close(file);
+    return start_s != chirp_gps_seconds(writer->span.start);
 }
 
 /* Names hold whole seconds, so stretches that lie within the same ones are numbered. */
@@ -88,7 +99,7 @@ static chirp_status name_file(const chirp_trigger_writer *writer, chirp_path *pa
         CHIRP_TRY(chirp_path_format(path, err, "%s/%s-TRIGGERS%s-%" PRId64 "-%" PRId64 ".h5",
                                     writer->options.folder, writer->options.detector, suffix,
                                     start_s, duration_s));
-        if (!chirp_h5_recognise(path->text))
+        if (!holds_another(writer, path->text))
             return CHIRP_OK;
         snprintf(suffix, sizeof suffix, "_%d", number);
     }
@@ -110,6 +121,15 @@ chirp_status chirp_trigger_writer_flush(chirp_trigger_writer *writer, chirp_erro
         writer->count = 0;
     }
     return status;
+}
+
+chirp_status chirp_trigger_writer_set_threshold(chirp_trigger_writer *writer, double threshold,
+                                                chirp_error *err)
+{
+    if (threshold != writer->options.threshold)
+        CHIRP_TRY(chirp_trigger_writer_flush(writer, err));
+    writer->options.threshold = threshold;
+    return CHIRP_OK;
 }
 
 static chirp_status add_row(chirp_trigger_writer *writer, const chirp_trigger *t, chirp_gps time,

@@ -26,7 +26,11 @@ void chirp_trigger_writer_free(chirp_trigger_writer *writer);
 chirp_status chirp_trigger_writer_add(chirp_trigger_writer *writer, const chirp_singles *singles,
                                       chirp_error *err);
 
-/* Ends the file in hand, if there is one. */
+/* Ends the file in hand if its threshold is another. */
+chirp_status chirp_trigger_writer_set_threshold(chirp_trigger_writer *writer, double threshold,
+                                                chirp_error *err);
+
+/* Ends the file in hand, if there is one. It replaces any that was written for the same stretch. */
 chirp_status chirp_trigger_writer_flush(chirp_trigger_writer *writer, chirp_error *err);
 
 #endif

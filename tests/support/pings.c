@@ -30,12 +30,18 @@ chirp_coinc_options ping_options(chirp_statistic statistic, size_t templates)
 
 void ping_open(ping_stream *s, chirp_coinc_options options)
 {
+    ping_open_as(s, options, false);
+}
+
+void ping_open_as(ping_stream *s, chirp_coinc_options options, bool online)
+{
     *s = (ping_stream){.detector_count = options.detector_count};
-    assert_ok(chirp_coinc_create(&options, &s->coinc, &err), err);
+    assert_ok(online ? chirp_live_create(&options, &s->live, &err)
+                     : chirp_coinc_create(&options, &s->coinc, &err),
+              err);
     for (int d = 0; d < s->detector_count; d++)
-        assert_ok(
-            chirp_seam_create(options.template_count, 0.125, options.online, &s->seams[d], &err),
-            err);
+        assert_ok(chirp_seam_create(options.template_count, 0.125, online, &s->seams[d], &err),
+                  err);
 }
 
 static void append_ping(chirp_triggers *to, const ping *p, int64_t epoch_s)
@@ -70,19 +76,33 @@ void ping_step(ping_stream *s, int64_t start_s, int64_t end_s, unsigned live, co
                 append_ping(&singles->triggers, &pings[i], start_s - LEAD_S);
         assert_ok(chirp_seam_join(s->seams[d], singles, &err), err);
     }
+    if (s->live) {
+        assert_ok(chirp_live_add(s->live, span, s->singles, &s->events, &err), err);
+        assert_ok(chirp_live_learn(s->live, &err), err);
+        return;
+    }
     assert_ok(chirp_coinc_add(s->coinc, span, s->singles, &s->events, &err), err);
     assert_ok(chirp_coinc_settle(s->coinc, &s->events, &err), err);
 }
 
 void ping_finish(ping_stream *s)
 {
-    assert_ok(chirp_coinc_finish(s->coinc, &s->events, &err), err);
+    assert_ok(s->live ? chirp_running_complete(chirp_live_background(s->live), &err)
+                      : chirp_coinc_finish(s->coinc, &s->events, &err),
+              err);
+}
+
+chirp_far ping_far(const ping_stream *s, const chirp_event *event)
+{
+    return s->live ? chirp_running_far(chirp_live_background(s->live), event)
+                   : chirp_coinc_far(s->coinc, event);
 }
 
 chirp_events ping_close(ping_stream *s)
 {
     ping_finish(s);
     chirp_coinc_free(s->coinc);
+    chirp_live_free(s->live);
     for (int d = 0; d < s->detector_count; d++) {
         chirp_seam_free(s->seams[d]);
         chirp_segments_free(&s->analysed[d]);
