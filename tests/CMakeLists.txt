@@ -19,3 +19,10 @@ endforeach()
 add_executable(find_chirp ${PROJECT_SOURCE_DIR}/docs/example/find_chirp.c)
 target_link_libraries(find_chirp PRIVATE chirp)
 add_test(NAME find_chirp COMMAND find_chirp)
+
+# chirpd with a device that hangs or fails when it is told to.
+add_executable(faulty_chirpd faulty_device.c $<TARGET_OBJECTS:chirpd>)
+target_link_libraries(faulty_chirpd PRIVATE chirp)
+target_link_options(faulty_chirpd PRIVATE -Wl,--wrap=chirp_worker_wait)
+add_dependencies(test_operations faulty_chirpd)
+target_compile_definitions(test_operations PRIVATE FAULTY_CHIRPD="$<TARGET_FILE:faulty_chirpd>")

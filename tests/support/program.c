@@ -20,6 +20,11 @@ static test_path capture_path(int number, const char *stream)
     return test_scratch(name);
 }
 
+test_path test_log_path(test_process process)
+{
+    return capture_path(process.number, "err");
+}
+
 static void redirect(int descriptor, const char *path)
 {
     const int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);

@@ -24,6 +24,8 @@ test_process test_start_list(const char *const *arguments);
 /* Sends the signal unless it is 0, and waits for the end. */
 test_process test_finish(test_process process, int signal_number);
 test_process test_succeeded(test_process process);
+/* The file that its stderr goes to. */
+test_path test_log_path(test_process process);
 
 /* Fails unless the exit code is `status` and stderr ends with an error line that holds `text`. */
 void assert_refused(test_process process, int status, const char *text);
