@@ -55,7 +55,8 @@ typedef struct {
     const float *whitened;
     size_t length; /* from chirp_engine_block_length */
 
-    /* Up to the Nyquist frequency, finely enough spaced for 1 / psd to be linear in between. */
+    /* Up to the Nyquist frequency, at most 1 Hz apart, and finely enough for 1 / psd to be linear
+     * in between. */
     const chirp_psd *psd;
 
     /* For each CHIRP_CELL samples, the share of the noise variance that is there: 1 in valid data,
@@ -99,6 +100,8 @@ typedef struct chirp_engine chirp_engine; /* one thread at a time may use it */
 chirp_status chirp_engine_create(const chirp_engine_options *options,
                                  const chirp_template *templates, size_t count, chirp_engine **out,
                                  chirp_error *err);
+/* Another engine like it, for another thread. The original must outlive it. */
+chirp_status chirp_engine_twin(const chirp_engine *original, chirp_engine **out, chirp_error *err);
 void chirp_engine_free(chirp_engine *engine); /* accepts NULL */
 
 /* The least block length of at least `samples` that the engine takes. Each new length costs the

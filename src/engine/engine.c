@@ -16,7 +16,8 @@ enum {
 };
 
 struct chirp_engine {
-    chirp_plan plan;
+    const chirp_plan *plan; /* its own, or in a twin the original's */
+    chirp_plan own_plan;
     chirp_tables tables;
     int worker_count;
     chirp_worker *workers;
@@ -68,9 +69,10 @@ static chirp_status check_options(const chirp_engine_options *options, size_t co
     return CHIRP_OK;
 }
 
-static chirp_status open_workers(chirp_engine *engine, const chirp_engine_options *options,
-                                 chirp_error *err)
+static chirp_status open_workers(chirp_engine *engine, chirp_error *err)
 {
+    const chirp_engine_options *options = &engine->plan->options;
+    chirp_tables_init(&engine->tables, options->f_low_hz, options->cut_hz, options->sample_rate_hz);
     const chirp_devices *devices = &options->devices;
     const int count = devices->gpu_count ? devices->gpu_count : omp_get_max_threads();
     engine->workers = calloc(count, sizeof *engine->workers);
@@ -83,26 +85,37 @@ static chirp_status open_workers(chirp_engine *engine, const chirp_engine_option
     return CHIRP_OK;
 }
 
+/* Completes an engine whose planning gave `status`, or frees it. */
+static chirp_status complete(chirp_engine **engine, chirp_status status, chirp_error *err)
+{
+    if (status == CHIRP_OK)
+        status = open_workers(*engine, err);
+    if (status != CHIRP_OK) {
+        chirp_engine_free(*engine);
+        *engine = NULL;
+    }
+    return status;
+}
+
 chirp_status chirp_engine_create(const chirp_engine_options *options,
                                  const chirp_template *templates, size_t count, chirp_engine **out,
                                  chirp_error *err)
 {
     *out = NULL;
     CHIRP_TRY(check_options(options, count, err));
-    chirp_engine *engine = calloc(1, sizeof *engine);
+    chirp_engine *engine = *out = calloc(1, sizeof *engine);
     if (!engine)
         return chirp_fail_memory(err, "the engine");
-    chirp_status status = chirp_plan_make(options, templates, count, &engine->plan, err);
-    if (status == CHIRP_OK)
-        status = open_workers(engine, options, err);
-    if (status != CHIRP_OK) {
-        chirp_engine_free(engine);
-        return status;
-    }
-    chirp_tables_init(&engine->tables, engine->plan.options.f_low_hz, options->cut_hz,
-                      options->sample_rate_hz);
-    *out = engine;
-    return CHIRP_OK;
+    engine->plan = &engine->own_plan;
+    return complete(out, chirp_plan_make(options, templates, count, &engine->own_plan, err), err);
+}
+
+chirp_status chirp_engine_twin(const chirp_engine *original, chirp_engine **out, chirp_error *err)
+{
+    if (!(*out = calloc(1, sizeof **out)))
+        return chirp_fail_memory(err, "the engine");
+    (*out)->plan = original->plan;
+    return complete(out, CHIRP_OK, err);
 }
 
 void chirp_engine_free(chirp_engine *engine)
@@ -113,7 +126,7 @@ void chirp_engine_free(chirp_engine *engine)
         chirp_worker_close(&engine->workers[i]);
     free(engine->workers);
     chirp_tables_free(&engine->tables);
-    chirp_plan_free(&engine->plan);
+    chirp_plan_free(&engine->own_plan);
     free(engine);
 }
 
@@ -184,7 +197,7 @@ static void work(chirp_worker *worker, const chirp_round *round, work_queue *que
 static chirp_status check_block(const chirp_engine *engine, const chirp_block *block,
                                 chirp_error *err)
 {
-    const int rate = engine->plan.options.sample_rate_hz;
+    const int rate = engine->plan->options.sample_rate_hz;
     if (block->length > MOST_LENGTH)
         return chirp_fail(
             err, CHIRP_ERR_CONFIG,
@@ -213,7 +226,7 @@ static chirp_status outcome(const chirp_engine *engine, chirp_error *err)
 chirp_status chirp_engine_filter(chirp_engine *engine, const chirp_block *block,
                                  chirp_triggers *out, chirp_error *err)
 {
-    const chirp_plan *plan = &engine->plan;
+    const chirp_plan *plan = engine->plan;
     out->count = 0;
     CHIRP_TRY(check_block(engine, block, err));
     CHIRP_TRY(chirp_tables_fill(&engine->tables, block, err));
@@ -241,7 +254,7 @@ chirp_status chirp_engine_filter(chirp_engine *engine, const chirp_block *block,
 chirp_status chirp_engine_series(chirp_engine *engine, const chirp_block *block, size_t template_id,
                                  int stride, chirp_triggers *out, chirp_error *err)
 {
-    const chirp_plan *plan = &engine->plan;
+    const chirp_plan *plan = engine->plan;
     out->count = 0;
     if (template_id >= plan->count || stride < 1)
         return chirp_fail(err, CHIRP_ERR_CONFIG,
@@ -264,7 +277,7 @@ chirp_status chirp_engine_series(chirp_engine *engine, const chirp_block *block,
 
 const char *chirp_engine_name(const chirp_engine *engine)
 {
-    return engine->plan.groups.count ? "fast" : "direct";
+    return engine->plan->groups.count ? "fast" : "direct";
 }
 
 int chirp_engine_worker_count(const chirp_engine *engine)

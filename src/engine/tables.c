@@ -22,8 +22,9 @@ void chirp_tables_init(chirp_tables *tables, double f_low_hz, double cut_hz, int
 static chirp_status set_spacing(chirp_tables *tables, double df_hz, chirp_error *err)
 {
     const double places = tables->nodes[CHIRP_INTERVALS].f / df_hz;
-    if (!(places >= 1 && places < 1e8))
-        return chirp_fail(err, CHIRP_ERR_INPUT, "a PSD cannot have a spacing of %g Hz", df_hz);
+    if (!(df_hz > 0 && df_hz <= 1 && places < 1e8))
+        return chirp_fail(err, CHIRP_ERR_INPUT,
+                          "the PSD's spacing is %g Hz; it must be from 0.0001 to 1", df_hz);
     const size_t count = (size_t)lround(places) + 2;
     CHIRP_TRY(chirp_reserve(&tables->density, &tables->density_room, count, sizeof(float), err));
     CHIRP_TRY(chirp_reserve(&tables->cumulative, &tables->cumulative_room, count + 1,

@@ -68,24 +68,42 @@ CHIRP_HD chirp_limits chirp_limits_of(const chirp_job *job, const chirp_ratio *r
     return limits;
 }
 
-CHIRP_HD chirp_limits chirp_row_limits(const chirp_job *job, int slot, int block, int row,
-                                       chirp_limits steady)
+/* Whether the member misses no data in any row that is searched. */
+CHIRP_HD int chirp_is_covered(const chirp_job *job, int slot)
+{
+    const int beyond = (CHIRP_SCREEN_ROW + 1) * job->fast.step + CHIRP_CELL;
+    return !job->missing ||
+           !chirp_cover_of(job, &job->shapes[slot], 0, CHIRP_QUANTILES,
+                           (double)(chirp_searched_first(job) - beyond) / CHIRP_CELL,
+                           (double)(chirp_searched_end(job) + beyond) / CHIRP_CELL);
+}
+
+/* What holds for all of a member's rows. */
+typedef struct {
+    int slot, start, covered;
+    const float *loudness; /* its reference's */
+    chirp_limits steady;   /* for Gaussian noise with nothing missing */
+} chirp_limited;
+
+CHIRP_HD chirp_limits chirp_row_limits(const chirp_job *job, chirp_limited member, int block,
+                                       int row)
 {
     const chirp_limits never = {INFINITY, INFINITY};
     const int span = CHIRP_SCREEN_ROW * job->fast.step;
-    const int first = chirp_screen_start(job, slot, block) + row * span;
+    const int first = member.start + block * job->fast.screen.hop + row * span;
     if (row < job->fast.edge_rows || row >= CHIRP_SCREEN_ROWS - job->fast.edge_rows ||
         first + span < chirp_searched_first(job) ||
         first - job->fast.step >= chirp_searched_end(job))
         return never;
-    const float kept = chirp_kept_between(job, &job->shapes[slot], (double)first / CHIRP_CELL - 1,
-                                          (double)(first + span) / CHIRP_CELL + 1);
     const float unrest = chirp_unrest_at(job, first + span / 2);
-    const float loudness = chirp_loudness(job, slot, block);
-    if (kept == 1 && unrest == 0 && loudness == 0)
-        return steady;
-    return chirp_limits_of(job, &job->fast.ratios[slot], fmaxf(kept, CHIRP_LEAST_KEPT), unrest,
-                           loudness);
+    const float kept = member.covered ? 1
+                                      : chirp_kept_between(job, &job->shapes[member.slot],
+                                                           (double)first / CHIRP_CELL - 1,
+                                                           (double)(first + span) / CHIRP_CELL + 1);
+    if (kept == 1 && unrest == 0 && member.loudness[block] == 0)
+        return member.steady;
+    return chirp_limits_of(job, &job->fast.ratios[member.slot], fmaxf(kept, CHIRP_LEAST_KEPT),
+                           unrest, chirp_loudness(job, member.slot, block));
 }
 
 /* Step, for each slot: the limits of every row. */
@@ -106,12 +124,15 @@ CHIRP_TEAM void chirp_step_limits(const chirp_job *job, int slot)
 
     chirp_limits *limits = job->fast.limits + (size_t)slot * rows;
     const int skipped = ratio->skipped;
-    const chirp_limits steady = chirp_limits_of(job, ratio, 1, 0, 0);
+    const chirp_limited member = {
+        slot, chirp_screen_start(job, slot, 0), chirp_is_covered(job, slot),
+        chirp_loudness_of(job, job->fast.members[slot].group - job->fast.first_group),
+        chirp_limits_of(job, ratio, 1, 0, 0)};
     CHIRP_SHARE(i, 0, rows)
     {
         limits[i] = skipped ? never
-                            : chirp_row_limits(job, slot, i / CHIRP_SCREEN_ROWS,
-                                               i % CHIRP_SCREEN_ROWS, steady);
+                            : chirp_row_limits(job, member, (int)((unsigned)i / CHIRP_SCREEN_ROWS),
+                                               (int)((unsigned)i % CHIRP_SCREEN_ROWS));
     }
 }
 
