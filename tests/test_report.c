@@ -269,7 +269,7 @@ static void an_old_folder_says_what_it_lacks(void **state)
     chirp_h5_close(file);
     const char *page = report(out.text);
     assert_contains(page, "Matched filter");
-    assert_contains(page, "chirpd 0.1.0 kept no strain");
+    assert_contains(page, "chirpd 0.1.0 kept none");
     assert_contains(page, "chirpd 0.1.0 wrote none");
     assert_contains(page, "<td>10&nbsp;min<td>75.0%");
 }

@@ -135,12 +135,12 @@ static chirp_status draw_pictures(closeup *c, chirp_error *err)
         return chirp_fail_memory(err, "the pictures");
     choose_view(c);
     follow_track(c);
-    double brightest = 12;
+    double brightest = 15;
     chirp_status status = CHIRP_OK;
     for (int i = 0; i < c->count && status == CHIRP_OK; i++)
         if (has_strain(c, i)) {
             status = compute_scan(c, i, &scans[i], err);
-            brightest = fmax(brightest, round(0.65 * brightest_on_track(c, i, &scans[i])));
+            brightest = fmax(brightest, round(0.7 * brightest_on_track(c, i, &scans[i])));
         }
     for (int i = 0; i < c->count && status == CHIRP_OK; i++)
         if (has_strain(c, i))
@@ -194,7 +194,8 @@ static chirp_status draw(closeup *c, chirp_error *err)
               "the dashes.</label></p>\n",
               to);
     else
-        chirp_html_note(to, "There is no time-frequency picture: chirpd 0.1.0 kept no strain.");
+        chirp_html_note(to, "There is no time-frequency picture: a run keeps strain only for its "
+                            "best candidates, and chirpd 0.1.0 kept none.");
     return status;
 }
 

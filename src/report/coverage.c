@@ -36,6 +36,15 @@ static void add_shares(const json_t *list, const chirp_run_clock *clock, double 
     }
 }
 
+static void scale_to_greatest(double *shares)
+{
+    double greatest = 0;
+    for (int c = 0; c < COLUMNS; c++)
+        greatest = fmax(greatest, shares[c]);
+    for (int c = 0; c < COLUMNS && greatest > 0; c++)
+        shares[c] /= greatest;
+}
+
 /* Bars as high as the shares, to a twentieth of `height`. A share that is not 0 is at least
  * `least`. */
 static void draw_bars(chirp_plot *plot, const double *shares, double bottom, double height,
@@ -65,10 +74,11 @@ static void draw_lane(const chirp_page *page, int detector, const chirp_run_cloc
     memcpy(all, analysed, sizeof all);
     add_shares(chirp_page_list(page, "skipped", detector), clock, all);
     add_shares(chirp_page_list(page, "gates", detector), clock, gated);
+    scale_to_greatest(gated);
     draw_bars(plot, all, -detector - 0.35, 0.5, 0, SKIPPED);
     draw_bars(plot, analysed, -detector - 0.35, 0.5, 0,
               chirp_page_colour(page->detectors[detector]));
-    draw_bars(plot, gated, -detector + 0.19, 0.2, 1, GATED);
+    draw_bars(plot, gated, -detector + 0.19, 0.26, 0.4, GATED);
 }
 
 static void draw_timeline(const chirp_page *page)

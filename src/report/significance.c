@@ -7,6 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { EXACT_POINTS = 100 }; /* later ones have no dot, and are thinned to one in each 1% */
+
 static const double YEAR_S = 31557600;
 static const char NOISE[] = "#566070", FOUND[] = "#1560b3", LIMIT[] = "#e02424";
 
@@ -56,16 +58,10 @@ static void draw_band(chirp_plot *plot, double foreground_s, int sigmas)
     chirp_plot_path_end(plot);
 }
 
-/* Past the first hundred, points are thinned to one for each per cent of the count. */
-static size_t next_point(size_t i)
-{
-    return i + 1 + i / 100;
-}
-
 static void draw_dots(chirp_plot *plot, const point *points, size_t count, bool limits)
 {
     chirp_plot_path(plot, CHIRP_PLOT_DOTS, limits ? LIMIT : FOUND);
-    for (size_t i = 0; i < count; i = next_point(i))
+    for (size_t i = 0; i < count && i < EXACT_POINTS; i++)
         if (points[i].is_limit == limits)
             chirp_plot_dot(plot, points[i].ifar_s, (double)i + 1);
     chirp_plot_path_end(plot);
@@ -75,7 +71,7 @@ static void draw_counts(chirp_plot *plot, const point *points, size_t count)
 {
     double louder = plot->y.min;
     chirp_plot_path(plot, CHIRP_PLOT_LINE, FOUND);
-    for (size_t i = 0; i < count; i = next_point(i)) {
+    for (size_t i = 0; i < count; i += 1 + i / EXACT_POINTS) {
         chirp_plot_point(plot, points[i].ifar_s, louder);
         louder = (double)i + 1;
         chirp_plot_point(plot, points[i].ifar_s, louder);
