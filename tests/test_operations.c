@@ -219,6 +219,43 @@ static void a_hanging_command_holds_up_neither_search_nor_next_alert(void **stat
     assert_eventually(test_has_ended(at("pid").text));
 }
 
+static void a_kill_loses_no_alert_and_repeats_none(void **state)
+{
+    (void)state;
+    hang_on_first_merger(ALERT("timeout = 1000;"));
+    test_finish(daemon_process, SIGKILL);
+    start(ALERT(""));
+    assert_eventually(sent(0));
+    land_piece(1);
+    assert_eventually(sent(1));
+    test_succeeded(test_finish(daemon_process, SIGTERM));
+    start(ALERT(""));
+    land_piece(2);
+    assert_eventually(sent(2));
+    test_succeeded(test_finish(daemon_process, SIGTERM));
+    json_t *lines = test_candidates(at("out").text);
+    for (int piece = 0; piece < 3; piece++) {
+        json_t *near = test_near(lines, START_S + piece * PIECE_S + MERGER_S, 1);
+        assert_int_equal(sent(piece), json_array_size(near));
+    }
+}
+
+static double last_trigger_threshold(void)
+{
+    glob_t files;
+    chirp_h5 *file;
+    chirp_error err;
+    double threshold;
+    assert_int_equal(glob(at("out/triggers/H1-*.h5").text, 0, NULL, &files), 0);
+    assert_ok(chirp_h5_open(files.gl_pathv[files.gl_pathc - 1], &file, &err), err);
+    assert_ok(
+        chirp_h5_read_attribute(file, "/", "trigger_threshold", CHIRP_H5_F64, &threshold, &err),
+        err);
+    chirp_h5_close(file);
+    globfree(&files);
+    return threshold;
+}
+
 static void a_reload_changes_what_it_can_and_names_the_rest(void **state)
 {
     (void)state;
@@ -249,6 +286,7 @@ static void a_reload_changes_what_it_can_and_names_the_rest(void **state)
     assert_near(test_accounted_s(test_summary(at("out").text), "L1", START_S, START_S + 2 * PIECE_S,
                                  chirp_skip_reason_text(CHIRP_SKIP_VETO)),
                 4, 0);
+    assert_near(last_trigger_threshold(), 7, 0);
 }
 
 /* A stand-in for systemd, which a daemon started next will talk to. */
@@ -363,6 +401,7 @@ int main(void)
         AT_SITE(the_server_tells_what_the_search_does),
         AT_SITE(bad_settings_are_refused_before_anything_is_written),
         AT_SITE(a_hanging_command_holds_up_neither_search_nor_next_alert),
+        AT_SITE(a_kill_loses_no_alert_and_repeats_none),
         AT_SITE(a_reload_changes_what_it_can_and_names_the_rest),
         AT_SITE(systemd_hears_of_readiness_reloads_and_the_end),
         AT_SITE(a_failed_device_ends_the_daemon_after_its_alerts),

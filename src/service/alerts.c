@@ -48,6 +48,19 @@ static chirp_status open_outbox(chirp_alerts *a, chirp_error *err)
                      : chirp_fail(err, CHIRP_ERR_IO, "%s: %s", a->given_folder, strerror(errno));
 }
 
+static void consider(chirp_alerts *a, int64_t offset, const json_t *line)
+{
+    const char *event_id = chirp_line_event_id(line);
+    if (!line)
+        chirp_log_warn("%s: no candidate at byte %" PRId64, a->journal.path.text, offset);
+    else if (a->policy.command && chirp_policy_selects(&a->policy, line))
+        chirp_outbox_add(&a->outbox, offset, event_id);
+    else if (a->policy.command && chirp_rate_is_unmeasured(line))
+        chirp_log_info("no alert for %s: the background is too short to show a rate under "
+                       "alert.far",
+                       event_id);
+}
+
 static chirp_status take_new_lines(chirp_alerts *a, chirp_error *err)
 {
     CHIRP_TRY(chirp_journal_refresh(&a->journal, a->given_folder, err));
@@ -61,10 +74,7 @@ static chirp_status take_new_lines(chirp_alerts *a, chirp_error *err)
         if (outbox->cursor == offset)
             break;
         outbox->changed = true;
-        if (!line)
-            chirp_log_warn("%s: no candidate at byte %" PRId64, a->journal.path.text, offset);
-        else if (a->policy.command && chirp_policy_selects(&a->policy, line))
-            chirp_outbox_add(outbox, offset, chirp_line_event_id(line));
+        consider(a, offset, line);
         json_decref(line);
     }
     return CHIRP_OK;

@@ -3,15 +3,15 @@
 #include "core/hd.h"
 #include "core/utc.h"
 
-enum { KEPT = 40, KEPT_SIGNIFICANT = 20, FIRST_BYTES = 1 << 20 };
+enum { KEPT = 40, KEPT_ALERTS = 20, FIRST_BYTES = 1 << 20 };
 
-/* Noise gives a candidate every few minutes, which must not push out the significant ones. */
+/* Noise gives a candidate every few minutes, which must not push out those of alert level. */
 static void drop_one(json_t *lines)
 {
-    size_t dropped = 0, significant = 0;
+    size_t dropped = 0, alerts = 0;
     for (size_t i = 0; i < json_array_size(lines); i++)
-        if (!json_is_true(json_object_get(json_array_get(lines, i), "significant")) ||
-            ++significant > KEPT_SIGNIFICANT)
+        if (!json_is_true(json_object_get(json_array_get(lines, i), "alert_level")) ||
+            ++alerts > KEPT_ALERTS)
             dropped = i;
     json_array_remove(lines, dropped);
 }
@@ -34,7 +34,7 @@ static bool absorb_repeat(json_t *lines, json_t *line)
 
 static void add(chirp_recent *recent, json_t *line, const chirp_alert_policy *policy)
 {
-    json_object_set_new(line, "significant", json_boolean(chirp_policy_selects(policy, line)));
+    json_object_set_new(line, "alert_level", json_boolean(chirp_policy_selects(policy, line)));
     if (absorb_repeat(recent->lines, line))
         return;
     bool is_update = false;

@@ -9,7 +9,7 @@
 typedef struct {
     chirp_journal journal;
     int64_t offset, first_new; /* the latter is the file's size when it was first read */
-    json_t *lines;             /* newest first, with `utc`, `update` and `significant` added */
+    json_t *lines;             /* newest first, with `utc`, `update` and `alert_level` added */
     size_t events, updates, early_warnings; /* among the new lines */
 } chirp_recent;
 
