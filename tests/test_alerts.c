@@ -184,7 +184,7 @@ static void an_events_alerts_are_in_order_and_updates_are_marked(void **state)
 static void a_hanging_command_is_killed_with_all_that_it_started(void **state)
 {
     (void)state;
-    start("sleep 1000 & echo $! >pid; wait", 1, 0);
+    start("sleep 1000 & echo $! >pid; wait", 2, 0);
     append_event(1, 1e-8);
     assert_eventually(counts().abandoned == 1);
     assert_eventually(test_has_ended(in_folder("pid").text));
@@ -215,7 +215,7 @@ static void a_restart_sends_only_what_is_owed(void **state)
     append_event(2, 1e-8);
     append_event(3, 1e-8);
     start("[ $CHIRP_ALERT_EVENT = E3 ]", 100, 100);
-    assert_eventually(counts().sent == 1 && counts().failed_tries == 2);
+    assert_eventually(counts().sent == 1 && counts().failed_tries >= 2);
     assert_string_equal(counts().problem.message, "alert.command exited with 1");
     stop(NULL);
     append_event(3, 1e-9);

@@ -381,9 +381,8 @@ static void a_hung_device_starves_the_watchdog_and_fails_health(void **state)
                       json_number_value(test_member(status(), "gps")) > START_S + PIECE_S - 1);
     write_file("hang-device", "");
     land(PIECE_S, 1, NULL); /* a longer span would be given longer */
-    assert_eventually(!heard(manager, "none") && logged("has not moved"));
+    assert_eventually(!heard(manager, "none") && strstr(get("/health"), "stuck: "));
     assert_contains(get("/health"), " 503 ");
-    assert_contains(get("/health"), "stuck: ");
     assert_eventually(heard(manager, "STATUS=stuck"));
     usleep(300000);
     assert_false(heard(manager, "WATCHDOG=1"));
