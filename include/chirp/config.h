@@ -86,6 +86,10 @@ chirp_status chirp_config_assign(chirp_config *config, const char *assignment, c
 chirp_status chirp_config_set(chirp_config *config, const char *name, const char *value,
                               chirp_error *err);
 
+/* The same for the keys that have been set in `changes`, which must outlive the settings. */
+chirp_status chirp_config_overlay(chirp_config *config, const chirp_config *changes,
+                                  chirp_error *err);
+
 /* Whether one of those has named the key, even if only to give it its default. */
 bool chirp_config_is_set(const chirp_config *config, const char *name);
 

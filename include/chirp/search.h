@@ -40,6 +40,9 @@ typedef struct {
     chirp_shard shard;
     const char *const *inputs; /* recorded, for a merge to open the source again */
     size_t input_count;
+    const char *const *merged; /* folders of shards to join, in place of filtering; or NULL */
+    size_t merged_count;
+    bool *was_finished; /* set to whether the folder already held it all; or NULL */
 
     double coinc_pad_s, coinc_cluster_window_s;
     chirp_statistic statistic;
@@ -61,7 +64,9 @@ typedef struct {
     const chirp_observer *observer; /* or NULL */
 } chirp_search_options;
 
-/* A run that fails or is stopped keeps what it has analysed, and says in summary.json what it has
+/* The same options resume an unfinished run. A finished shard or merge is left as it is, and any
+ * other folder that holds results is refused.
+ * A run that fails or is stopped keeps what it has analysed, and says in summary.json what it has
  * not. One that fails before analysing anything leaves nothing behind. Being stopped is a failure
  * only for a list of files. */
 chirp_status chirp_search(const chirp_search_options *options, chirp_error *err);

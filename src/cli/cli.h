@@ -69,6 +69,7 @@ struct cli_command {
 
 extern const cli_command cli_search;
 extern const cli_command cli_jobs;
+extern const cli_command cli_merge;
 extern const cli_command cli_serve;
 extern const cli_command cli_report;
 extern const cli_command cli_simulate;

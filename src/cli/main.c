@@ -6,8 +6,8 @@
 #include <string.h>
 
 static const cli_command *const commands[] = {
-    &cli_search, &cli_jobs,        &cli_serve, &cli_report, &cli_simulate, &cli_replay,
-    &cli_inject, &cli_sensitivity, &cli_bank,  &cli_bench,  &cli_config,   NULL,
+    &cli_search, &cli_merge,       &cli_jobs, &cli_serve, &cli_report, &cli_simulate, &cli_replay,
+    &cli_inject, &cli_sensitivity, &cli_bank, &cli_bench, &cli_config, NULL,
 };
 
 static void print_overview(FILE *to)

@@ -124,7 +124,7 @@ static chirp_status run(cli_args *args, chirp_error *err)
     sigaction(SIGHUP, &(struct sigaction){.sa_handler = on_hangup, .sa_flags = SA_RESTART}, NULL);
     signal(SIGPIPE, SIG_IGN); /* a log that has lost its reader must not end the daemon */
     signal(SIGCHLD, SIG_DFL); /* if it came ignored, alert commands would have no exit status */
-    return cli_stream(args, serve, err);
+    return cli_stream(args, &(cli_task){.daemon = serve}, err);
 }
 
 const cli_command cli_serve = {

@@ -5,6 +5,8 @@
 #include "cli/best.h"
 #include "cli/report.h"
 #include "core/clock.h"
+#include "core/file.h"
+#include "report/report.h"
 
 #include <ctype.h>
 #include <signal.h>
@@ -122,13 +124,33 @@ static chirp_status check_simulation(const cli_args *args, chirp_error *err)
     return CHIRP_OK;
 }
 
-static chirp_status open_source(const cli_args *args, bool follow, inputs *in, chirp_error *err)
+static chirp_status open_files(const cli_args *args, const cli_task *task, inputs *in,
+                               chirp_error *err)
 {
     const chirp_config *config = &args->config;
-    const chirp_source_options source = {.follow = follow, .timeout_s = config->serve_timeout_s};
+    chirp_source_options source = {.follow = task->daemon, .timeout_s = config->serve_timeout_s};
+    /* A shard needs few of the files, and cannot tell which until they are all listed. */
+    chirp_segment range = {0};
+    if (task->shard.count == 0 && task->merged_count == 0)
+        range = (chirp_segment){
+            chirp_gps_from_seconds(config->search_from_s),
+            config->search_to_s > 0 ? chirp_gps_from_seconds(config->search_to_s) : INT64_MAX};
+    source.range = task->daemon ? NULL : &range;
+    const chirp_status status = chirp_source_open(&source, (const char *const *)args->operands,
+                                                  args->operand_count, &in->source, err);
+    if (status == CHIRP_OK || task->merged_count == 0)
+        return status;
+    return chirp_fail(err, status,
+                      "%s; a merge reads the shards' strain: if it has moved, give --strain",
+                      err->message);
+}
+
+static chirp_status open_source(const cli_args *args, const cli_task *task, inputs *in,
+                                chirp_error *err)
+{
+    const chirp_config *config = &args->config;
     if (args->operand_count > 0)
-        return chirp_source_open(&source, (const char *const *)args->operands, args->operand_count,
-                                 &in->source, err);
+        return open_files(args, task, in, err);
     CHIRP_TRY(chirp_config_simulation(config, config->engine.sample_rate_hz, &in->simulation, err));
     return chirp_source_simulate(&in->simulation, &in->source, err);
 }
@@ -151,19 +173,21 @@ static chirp_status check_injections(const inputs *in, const char *path, chirp_e
     return status;
 }
 
-static chirp_status load(const cli_args *args, bool follow, inputs *in, chirp_error *err)
+static chirp_status load(const cli_args *args, const cli_task *task, inputs *in, chirp_error *err)
 {
+    const bool follow = task->daemon, filters = task->merged_count == 0;
     const chirp_config *config = &args->config;
     const chirp_bank_override override = chirp_config_bank_override(config);
-    CHIRP_TRY(chirp_devices_parse(config->device ? config->device : "auto", &in->devices, err));
+    if (filters)
+        CHIRP_TRY(chirp_devices_parse(config->device ? config->device : "auto", &in->devices, err));
     if (args->command->simulates)
         CHIRP_TRY(check_simulation(args, err));
-    CHIRP_TRY(open_source(args, follow, in, err));
+    CHIRP_TRY(open_source(args, task, in, err));
     CHIRP_TRY(load_by_detector(config, in, err));
     CHIRP_TRY(chirp_config_injections(config, &in->injections, err));
     if (config->injections_file && !follow)
         CHIRP_TRY(check_injections(in, config->injections_file, err));
-    if (config->bank_file)
+    if (config->bank_file && filters)
         CHIRP_TRY(chirp_bank_load(config->bank_file, &override, &in->bank, err));
     CHIRP_TRY(describe_fixed(args, follow, &in->fixed_settings, err));
     return describe(args, &in->settings, err);
@@ -183,8 +207,16 @@ static void unload(inputs *in)
     chirp_simulation_free(&in->simulation);
 }
 
-static chirp_status search(const cli_args *args, cli_daemon *daemon, inputs *in, double setup_s,
-                           chirp_error *err)
+static bool has_report(const char *folder)
+{
+    chirp_path path;
+    chirp_error too_long;
+    return chirp_path_join(folder, CHIRP_REPORT_NAME, &path, &too_long) == CHIRP_OK &&
+           access(path.text, F_OK) == 0;
+}
+
+static chirp_status search(const cli_args *args, const cli_task *task, inputs *in, double setup_s,
+                           bool *was_finished, chirp_error *err)
 {
     const chirp_config *config = &args->config;
     const bool follow = chirp_source_follows(in->source);
@@ -199,6 +231,14 @@ static chirp_status search(const cli_args *args, cli_daemon *daemon, inputs *in,
         .place = chirp_config_place_options(config),
         .engine = config->engine,
         .stride_s = follow ? config->serve_stride_s : config->search_stride_s,
+        .from = chirp_gps_from_seconds(config->search_from_s),
+        .to = chirp_gps_from_seconds(config->search_to_s),
+        .shard = task->shard,
+        .inputs = (const char *const *)args->operands,
+        .input_count = args->operand_count,
+        .merged = task->merged,
+        .merged_count = task->merged_count,
+        .was_finished = was_finished,
         .coinc_pad_s = config->coinc_pad_s,
         .coinc_cluster_window_s = config->coinc_cluster_window_s,
         .statistic = config->statistic,
@@ -217,21 +257,24 @@ static chirp_status search(const cli_args *args, cli_daemon *daemon, inputs *in,
     options.engine.devices = in->devices;
     for (int d = 0; d < CHIRP_MAX_DETECTORS; d++)
         options.psds[d] = in->psds[d].count > 0 ? &in->psds[d] : NULL;
-    CHIRP_TRY(daemon ? daemon(args, &options, in->qualities, err) : chirp_search(&options, err));
-    cli_best_print(&best, stdout);
+    CHIRP_TRY(task->daemon ? task->daemon(args, &options, in->qualities, err)
+                           : chirp_search(&options, err));
+    if (!*was_finished)
+        cli_best_print(&best, stdout);
     return CHIRP_OK;
 }
 
-chirp_status cli_stream(const cli_args *args, cli_daemon *daemon, chirp_error *err)
+chirp_status cli_stream(const cli_args *args, const cli_task *task, chirp_error *err)
 {
     const double started_s = chirp_clock_s();
     catch_signals();
     inputs in = {0};
-    chirp_status status = load(args, daemon != NULL, &in, err);
+    bool was_finished = false;
+    chirp_status status = load(args, task, &in, err);
     if (status == CHIRP_OK)
-        status = search(args, daemon, &in, chirp_clock_s() - started_s, err);
+        status = search(args, task, &in, chirp_clock_s() - started_s, &was_finished, err);
     unload(&in);
-    if (status == CHIRP_OK)
+    if (status == CHIRP_OK && task->shard.count == 0 && !(was_finished && has_report(args->output)))
         cli_report_after(args->output);
     return status;
 }
@@ -239,7 +282,7 @@ chirp_status cli_stream(const cli_args *args, cli_daemon *daemon, chirp_error *e
 chirp_status cli_check_inputs(const cli_args *args, chirp_error *err)
 {
     inputs in = {0};
-    const chirp_status status = load(args, false, &in, err);
+    const chirp_status status = load(args, &(cli_task){0}, &in, err);
     unload(&in);
     return status;
 }

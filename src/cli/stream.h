@@ -1,4 +1,4 @@
-/* What `search` and `serve` share. */
+/* What `search`, `merge` and `serve` share. */
 #ifndef CHIRP_CLI_STREAM_H
 #define CHIRP_CLI_STREAM_H
 
@@ -9,9 +9,16 @@
 typedef chirp_status cli_daemon(const cli_args *args, const chirp_search_options *options,
                                 chirp_quality *qualities, chirp_error *err);
 
-/* Searches the operands and prints the best candidates. They are files if `daemon` is NULL, and
- * otherwise folders to follow. */
-chirp_status cli_stream(const cli_args *args, cli_daemon *daemon, chirp_error *err);
+/* All zeros is a whole search of files. */
+typedef struct {
+    cli_daemon *daemon; /* the operands are folders to follow */
+    chirp_shard shard;
+    const char *const *merged; /* folders of shards to join */
+    size_t merged_count;
+} cli_task;
+
+/* Searches the operands and prints the best candidates. */
+chirp_status cli_stream(const cli_args *args, const cli_task *task, chirp_error *err);
 
 /* What `search` and `jobs` both take. */
 /* clang-format off */

@@ -2,6 +2,7 @@
 
 #include "coinc/estimate.h"
 #include "coinc/foreground.h"
+#include "h5/stored.h"
 
 #include <stdlib.h>
 
@@ -12,8 +13,9 @@ struct chirp_coinc {
     chirp_ranker ranker;
     chirp_shelves store;
     chirp_clusters *clusters;
-    chirp_background *pooled, *latest; /* of ended chunks and the one in hand; see estimate.h */
-    double foreground_s;
+    /* Of the chunks so far, of those not yet pooled, and of one; see estimate.h. */
+    chirp_background *pooled, *ended, *latest;
+    double foreground_s, ended_foreground_s;
 
     /* The chunk in hand. */
     chirp_segment held;                        /* the time added; empty if there is none */
@@ -21,6 +23,16 @@ struct chirp_coinc {
     chirp_segments noise[CHIRP_MAX_DETECTORS]; /* the part in the chunk, less the injections */
     chirp_events events;
 };
+
+static chirp_status restart_clusters(chirp_coinc *coinc, chirp_error *err)
+{
+    chirp_clusters *fresh;
+    CHIRP_TRY(chirp_clusters_create((chirp_gps)(coinc->options.cluster_window_s * CHIRP_SECOND),
+                                    &fresh, err));
+    chirp_clusters_free(coinc->clusters);
+    coinc->clusters = fresh;
+    return CHIRP_OK;
+}
 
 static chirp_status create_parts(chirp_coinc *coinc, chirp_error *err)
 {
@@ -30,10 +42,10 @@ static chirp_status create_parts(chirp_coinc *coinc, chirp_error *err)
         chirp_shelves_init(&coinc->store, options->template_count, options->detector_count, err));
     coinc->pooled = calloc(options->detector_count + 1, sizeof *coinc->pooled);
     coinc->latest = calloc(options->detector_count + 1, sizeof *coinc->latest);
-    if (!coinc->pooled || !coinc->latest)
+    coinc->ended = calloc(options->detector_count + 1, sizeof *coinc->ended);
+    if (!coinc->pooled || !coinc->ended || !coinc->latest)
         return chirp_fail_memory(err, "the background");
-    return chirp_clusters_create((chirp_gps)(options->cluster_window_s * CHIRP_SECOND),
-                                 &coinc->clusters, err);
+    return restart_clusters(coinc, err);
 }
 
 chirp_status chirp_coinc_create(const chirp_coinc_options *options, chirp_coinc **out,
@@ -59,6 +71,7 @@ void chirp_coinc_free(chirp_coinc *coinc)
     chirp_shelves_free(&coinc->store);
     chirp_clusters_free(coinc->clusters);
     free(coinc->pooled);
+    free(coinc->ended);
     free(coinc->latest);
     for (int d = 0; d < coinc->options.detector_count; d++) {
         chirp_segments_free(&coinc->live[d]);
@@ -87,12 +100,13 @@ static chirp_status find_events(chirp_coinc *coinc, chirp_segment span, chirp_er
         status = chirp_foreground_find(&coinc->ranker, &coinc->store, &rings,
                                        chirp_ranker_reach(&coinc->ranker, span.start),
                                        coinc->clusters, err);
-    coinc->foreground_s += chirp_coincident_s(coinc->live, coinc->options.detector_count, span);
+    coinc->ended_foreground_s +=
+        chirp_coincident_s(coinc->live, coinc->options.detector_count, span);
     chirp_rings_free(&rings);
     return status;
 }
 
-/* Turns the fresh hits into events. */
+/* Turns the hits into events. */
 static chirp_status rank(chirp_coinc *coinc, chirp_events *out, chirp_error *err)
 {
     const chirp_segment span = coinc->held;
@@ -101,7 +115,6 @@ static chirp_status rank(chirp_coinc *coinc, chirp_events *out, chirp_error *err
     CHIRP_TRY(chirp_clusters_advance(coinc->clusters,
                                      chirp_ranker_reach(&coinc->ranker, span.start), out, err));
     CHIRP_TRY(find_events(coinc, span, err));
-    chirp_shelves_age(&coinc->store);
     CHIRP_TRY(chirp_clusters_advance(coinc->clusters, chirp_ranker_reach(&coinc->ranker, span.end),
                                      out, err));
     for (size_t i = first; i < out->count; i++)
@@ -123,14 +136,21 @@ static chirp_status end_chunk(chirp_coinc *coinc, chirp_events *out, chirp_error
     CHIRP_TRY(rank(coinc, out, err));
     CHIRP_TRY(slide(coinc, err));
     for (int i = 0; i <= coinc->options.detector_count; i++) {
-        chirp_background_pool(&coinc->pooled[i], &coinc->latest[i]);
+        chirp_background_pool(&coinc->ended[i], &coinc->latest[i]);
         chirp_background_clear(&coinc->latest[i]);
     }
     coinc->held.start = end;
     coinc->events.count = 0;
     chirp_ranker_restart(&coinc->ranker, 0);
-    chirp_shelves_forget(&coinc->store, chirp_ranker_reach(&coinc->ranker, end));
-    const chirp_segment past = {INT64_MIN, end - CHIRP_LOOK_BACK};
+    return CHIRP_OK;
+}
+
+/* Keeps the hits that may have partners in the new chunk, which weighs them by its own fits. */
+static chirp_status begin_chunk(chirp_coinc *coinc, chirp_gps start, chirp_error *err)
+{
+    coinc->held.start = start;
+    chirp_shelves_forget(&coinc->store, chirp_ranker_reach(&coinc->ranker, start));
+    const chirp_segment past = {INT64_MIN, start - CHIRP_LOOK_BACK};
     for (int d = 0; d < coinc->options.detector_count; d++)
         CHIRP_TRY(chirp_segments_remove(&coinc->live[d], past, err));
     return CHIRP_OK;
@@ -143,7 +163,7 @@ static chirp_status add_part(chirp_coinc *coinc, chirp_segment part, chirp_gps e
     if (part.start / CHUNK != coinc->held.start / CHUNK)
         CHIRP_TRY(end_chunk(coinc, out, err));
     if (coinc->held.start == coinc->held.end)
-        coinc->held.start = part.start;
+        CHIRP_TRY(begin_chunk(coinc, part.start, err));
     coinc->held.end = part.end;
     for (int d = 0; d < coinc->options.detector_count; d++) {
         const chirp_segments *analysed = singles[d].analysed;
@@ -168,15 +188,51 @@ chirp_status chirp_coinc_add(chirp_coinc *coinc, chirp_segment span, const chirp
     return CHIRP_OK;
 }
 
-chirp_status chirp_coinc_settle(chirp_coinc *coinc, chirp_events *out, chirp_error *err)
-{
-    return coinc->held.end % CHUNK == 0 ? end_chunk(coinc, out, err) : CHIRP_OK;
-}
-
-chirp_status chirp_coinc_finish(chirp_coinc *coinc, chirp_events *out, chirp_error *err)
+chirp_status chirp_coinc_cut(chirp_coinc *coinc, chirp_events *out, chirp_error *err)
 {
     CHIRP_TRY(end_chunk(coinc, out, err));
-    return chirp_clusters_take(coinc->clusters, out, err);
+    CHIRP_TRY(chirp_clusters_take(coinc->clusters, out, err));
+    return restart_clusters(coinc, err);
+}
+
+void chirp_coinc_drop(chirp_coinc *coinc)
+{
+    for (int i = 0; i <= coinc->options.detector_count; i++)
+        chirp_background_clear(&coinc->ended[i]);
+    coinc->ended_foreground_s = 0;
+}
+
+void chirp_coinc_pool(chirp_coinc *coinc)
+{
+    for (int i = 0; i <= coinc->options.detector_count; i++)
+        chirp_background_pool(&coinc->pooled[i], &coinc->ended[i]);
+    coinc->foreground_s += coinc->ended_foreground_s;
+    chirp_coinc_drop(coinc);
+}
+
+static chirp_h5_name group_of(const chirp_coinc *coinc, int kind)
+{
+    const chirp_coinc_options *options = &coinc->options;
+    return chirp_h5_member("background", kind < options->detector_count ? options->detectors[kind]
+                                                                        : "coincident");
+}
+
+chirp_status chirp_coinc_save(const chirp_coinc *coinc, chirp_h5 *file, chirp_error *err)
+{
+    chirp_h5_write_attribute(file, "/", "foreground_s", CHIRP_H5_F64, &coinc->ended_foreground_s);
+    for (int i = 0; i <= coinc->options.detector_count; i++)
+        CHIRP_TRY(chirp_background_save(&coinc->ended[i], file, group_of(coinc, i).text, err));
+    return CHIRP_OK;
+}
+
+chirp_status chirp_coinc_load(chirp_coinc *coinc, chirp_h5 *file, chirp_error *err)
+{
+    double foreground_s;
+    CHIRP_TRY(chirp_h5_read_attribute(file, "/", "foreground_s", CHIRP_H5_F64, &foreground_s, err));
+    coinc->foreground_s += foreground_s;
+    for (int i = 0; i <= coinc->options.detector_count; i++)
+        CHIRP_TRY(chirp_background_load(&coinc->pooled[i], file, group_of(coinc, i).text, err));
+    return CHIRP_OK;
 }
 
 chirp_far chirp_coinc_far(const chirp_coinc *coinc, const chirp_event *event)

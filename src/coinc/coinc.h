@@ -6,6 +6,7 @@
 #include "coinc/event.h"
 #include "coinc/options.h"
 #include "coinc/singles.h"
+#include "h5/h5.h"
 
 typedef struct chirp_coinc chirp_coinc; /* one thread at a time may use it */
 
@@ -21,13 +22,20 @@ void chirp_coinc_free(chirp_coinc *coinc); /* accepts NULL */
 chirp_status chirp_coinc_add(chirp_coinc *coinc, chirp_segment span, const chirp_singles *singles,
                              chirp_events *out, chirp_error *err);
 
-/* Does the slow work that is due after an add: the slides of a chunk that has ended. */
-chirp_status chirp_coinc_settle(chirp_coinc *coinc, chirp_events *out, chirp_error *err);
+/* Ends the chunk in hand, slides it, and appends the remaining events. Of all that came before,
+ * later chunks depend only on the last moment's triggers: their events are not clustered with
+ * these.
+ */
+chirp_status chirp_coinc_cut(chirp_coinc *coinc, chirp_events *out, chirp_error *err);
 
-/* Ends the stream: completes the background and appends the remaining events. */
-chirp_status chirp_coinc_finish(chirp_coinc *coinc, chirp_events *out, chirp_error *err);
+/* The backgrounds of ended chunks wait to be pooled or dropped, and may be saved meanwhile. Loading
+ * pools those of a file. */
+void chirp_coinc_pool(chirp_coinc *coinc);
+void chirp_coinc_drop(chirp_coinc *coinc);
+chirp_status chirp_coinc_save(const chirp_coinc *coinc, chirp_h5 *file, chirp_error *err);
+chirp_status chirp_coinc_load(chirp_coinc *coinc, chirp_h5 *file, chirp_error *err);
 
-/* Ask only after the end. */
+/* From what has been pooled, as are the times below. */
 chirp_far chirp_coinc_far(const chirp_coinc *coinc, const chirp_event *event);
 
 /* The time so far in which two or more detectors were analysed, and its total over the slides. */

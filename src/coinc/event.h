@@ -10,6 +10,7 @@ typedef struct {
     float stat;     /* its rank */
     uint32_t template_id;
     uint32_t detectors; /* bit d is set if parts[d] is */
+    uint32_t hardware;  /* the kinds of hardware injection near it, once it is to be stored */
     struct {
         chirp_gps time;
         chirp_trigger trigger;

@@ -72,7 +72,7 @@ static chirp_status match_slot(const finding *f, const chirp_matcher *matcher, i
     return CHIRP_OK;
 }
 
-/* An event wholly among the recent hits is found a second time, which clustering ignores. */
+/* An event wholly in the chunk before is found a second time, which clustering ignores. */
 static chirp_status match_shelf(void *context, size_t shelf, int thread, chirp_error *err)
 {
     const finding *f = context;
@@ -99,7 +99,7 @@ static chirp_status add_lone_hits(const chirp_ranker *ranker, const chirp_shelve
     const int detector = __builtin_ctz(ring->detectors);
     for (size_t shelf = 0; shelf < store->shelf_count; shelf++) {
         const chirp_hits *list = chirp_shelves_list(store, shelf, detector);
-        for (size_t i = list->fresh; i < list->count; i++)
+        for (size_t i = 0; i < list->count; i++)
             CHIRP_TRY(add_if_lone(ranker, ring, shelf, &list->items[i], to, err));
     }
     return CHIRP_OK;

@@ -5,7 +5,7 @@
 #include "coinc/cluster.h"
 #include "coinc/match.h"
 
-/* Adds to `to` the coincidences among the recent and fresh hits from `earliest` on, and the fresh
+/* Adds to `to` the coincidences among the hits from `earliest` on, and the
  * hits that fall where `rings` has only their own detector. */
 chirp_status chirp_foreground_find(const chirp_ranker *ranker, const chirp_shelves *store,
                                    const chirp_rings *rings, chirp_gps earliest, chirp_clusters *to,

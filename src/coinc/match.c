@@ -19,17 +19,15 @@ static chirp_gps time_of(const chirp_ring *ring, const chirp_hit *hit)
 static chirp_status load_row(chirp_row *row, const chirp_hits *list, const chirp_ring *ring,
                              chirp_error *err)
 {
-    const size_t first = ring ? 0 : list->recent;
-    CHIRP_TRY(
-        chirp_reserve(&row->items, &row->capacity, list->count - first, sizeof(chirp_entry), err));
+    CHIRP_TRY(chirp_reserve(&row->items, &row->capacity, list->count, sizeof(chirp_entry), err));
     size_t next[CHIRP_SHELF_TEMPLATES] = {0};
-    for (size_t i = first; i < list->count; i++)
+    for (size_t i = 0; i < list->count; i++)
         next[list->items[i].slot] += time_of(ring, &list->items[i]) >= 0;
     for (int slot = 0; slot < CHIRP_SHELF_TEMPLATES; slot++) {
         row->starts[slot + 1] = row->starts[slot] + next[slot];
         next[slot] = row->starts[slot];
     }
-    for (size_t i = first; i < list->count; i++) {
+    for (size_t i = 0; i < list->count; i++) {
         const chirp_hit *hit = &list->items[i];
         const chirp_gps time = time_of(ring, hit);
         if (time >= 0)

@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     const chirp_ranker *ranker;
     const chirp_shelves *store;
-    const chirp_ring *ring; /* NULL for the recent and fresh hits at their own times */
+    const chirp_ring *ring; /* NULL for the hits at their own times */
     size_t shelf;
     chirp_row rows[CHIRP_MAX_DETECTORS];
 } chirp_matcher;

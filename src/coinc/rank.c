@@ -123,7 +123,7 @@ static chirp_status count_shelf(void *context, size_t shelf, int thread, chirp_e
     for (int d = 0; d < w->store->detector_count; d++) {
         const chirp_hits *list = chirp_shelves_list(w->store, shelf, d);
         chirp_tally tally = {0};
-        for (size_t i = list->fresh; i < list->count; i++) {
+        for (size_t i = 0; i < list->count; i++) {
             const chirp_hit *hit = &list->items[i];
             count_hit(w->ranker, d, shelf * CHIRP_SHELF_TEMPLATES + hit->slot, hit, &tally);
         }
@@ -146,7 +146,7 @@ static chirp_status weigh_shelf(void *context, size_t shelf, int thread, chirp_e
     const weighing *w = context;
     for (int d = 0; d < w->store->detector_count; d++) {
         const chirp_hits *list = chirp_shelves_list(w->store, shelf, d);
-        for (size_t i = list->fresh; i < list->count; i++) {
+        for (size_t i = 0; i < list->count; i++) {
             chirp_hit *hit = &list->items[i];
             hit->weight = weight_of(w->ranker, d, shelf * CHIRP_SHELF_TEMPLATES + hit->slot, hit);
         }

@@ -32,7 +32,7 @@ static inline chirp_agreement *chirp_ranker_pair(const chirp_ranker *ranker, int
  * filter is busy. */
 chirp_status chirp_ranker_prepare(chirp_ranker *ranker, chirp_error *err);
 
-/* Adds the fresh hits to the noise fits, and weighs them. `live_s` is the time that each detector's
+/* Adds the hits to the noise fits, and weighs them. `live_s` is the time that each detector's
  * fit then covers. */
 chirp_status chirp_ranker_weigh(chirp_ranker *ranker, chirp_shelves *store, const double *live_s,
                                 chirp_error *err);

@@ -104,13 +104,11 @@ chirp_status chirp_shelves_add_list(chirp_shelves *store, int detector, const ch
     return CHIRP_OK;
 }
 
-void chirp_shelves_age(chirp_shelves *store)
+static chirp_hit unweighed(chirp_hit hit)
 {
-    for (size_t i = 0; i < list_count(store); i++) {
-        chirp_hits *list = &store->lists[i];
-        list->recent = list->fresh;
-        list->fresh = list->count;
-    }
+    hit.weight = chirp_trigger_reweighted_snr(
+        &(chirp_trigger){.snr = hit.snr, .chisq = hit.chisq, .chisq_bins = hit.chisq_bins});
+    return hit;
 }
 
 void chirp_shelves_forget(chirp_shelves *store, chirp_gps time)
@@ -121,8 +119,7 @@ void chirp_shelves_forget(chirp_shelves *store, chirp_gps time)
         size_t kept = 0;
         for (size_t j = 0; j < list->count; j++)
             if (list->items[j].time >= time)
-                list->items[kept++] = list->items[j];
-        list->recent = 0;
-        list->count = list->fresh = kept;
+                list->items[kept++] = unweighed(list->items[j]);
+        list->count = kept;
     }
 }

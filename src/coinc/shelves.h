@@ -10,8 +10,6 @@
 typedef struct {
     chirp_hit *items;
     size_t count, capacity;
-    size_t recent; /* the first that a new hit can be in coincidence with */
-    size_t fresh;  /* the first that is not yet weighed */
 } chirp_hits;
 
 typedef struct {
@@ -37,9 +35,7 @@ chirp_status chirp_shelves_add(chirp_shelves *store, int detector, const chirp_s
 chirp_status chirp_shelves_add_list(chirp_shelves *store, int detector, const chirp_hit_list *hits,
                                     chirp_error *err);
 
-/* The fresh hits become the recent ones. */
-void chirp_shelves_age(chirp_shelves *store);
-/* Drops the hits before a time. Those that stay are recent. */
+/* Drops the hits before a time. Those that stay are to be weighed again. */
 void chirp_shelves_forget(chirp_shelves *store, chirp_gps time);
 
 /* Runs a job on shelves first, first + stride and so on, in parallel. `thread` is less than

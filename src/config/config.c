@@ -148,6 +148,30 @@ chirp_status chirp_config_set(chirp_config *config, const char *name, const char
     return status == CHIRP_OK ? status : chirp_fail(err, status, "%s %s", name, err->message);
 }
 
+static chirp_status copy_field(chirp_config *config, const chirp_key *key, const void *from,
+                               chirp_error *err)
+{
+    void *field = (char *)config + key->offset;
+    if (key->type != CHIRP_KEY_DETECTOR_PATHS) {
+        memcpy(field, from, key->size);
+        return CHIRP_OK;
+    }
+    const chirp_detector_texts *texts = from;
+    for (int i = 0; i < texts->count; i++)
+        CHIRP_TRY(set_detector_path(config, texts->items[i].detector,
+                                    texts->items[i].text ? texts->items[i].text : "", field, err));
+    return CHIRP_OK;
+}
+
+chirp_status chirp_config_overlay(chirp_config *config, const chirp_config *changes,
+                                  chirp_error *err)
+{
+    for (const chirp_key *key = chirp_keys; key->name; key++)
+        if (changes->is_set[key - chirp_keys])
+            CHIRP_TRY(copy_field(config, key, (const char *)changes + key->offset, err));
+    return CHIRP_OK;
+}
+
 bool chirp_config_is_set(const chirp_config *config, const char *name)
 {
     const chirp_key *key;

@@ -5,7 +5,7 @@
 
 /* A row whose type does not suit its field does not compile. */
 #define FIELD(kind, c_type, field)                                                                 \
-    .type = (kind),                                                                                \
+    .type = (kind), .size = sizeof(c_type),                                                        \
     .offset = _Generic(((chirp_config *)0)->field, c_type /* NOLINT(bugprone-macro-parentheses) */ \
                        : offsetof(chirp_config, field))
 #define NUMBER(field, low, high) FIELD(CHIRP_KEY_NUMBER, double, field), .min = (low), .max = (high)

@@ -29,8 +29,8 @@ typedef struct {
     const char *fallback; /* the default, as -s would give it */
     const char *help;
     chirp_key_type type;
-    bool live;     /* a daemon takes a new value within one run */
-    size_t offset; /* in chirp_config */
+    bool live;           /* a daemon takes a new value within one run */
+    size_t offset, size; /* in chirp_config */
     double min, max;
     const chirp_choice *choices; /* ending in {0} */
 } chirp_key;

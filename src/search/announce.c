@@ -18,7 +18,7 @@ double chirp_announce_latency_s(const chirp_run *run, chirp_gps time)
     return waited_s + chirp_gps_seconds(CHIRP_SECOND - time % CHIRP_SECOND);
 }
 
-static unsigned hardware_injections(const chirp_run *run, chirp_gps time)
+unsigned chirp_announce_hardware(const chirp_run *run, chirp_gps time)
 {
     const chirp_segment near = {time - CHIRP_SECOND, time + CHIRP_SECOND};
     unsigned kinds = 0;
@@ -45,7 +45,7 @@ void chirp_announce(const chirp_run *run, const chirp_event *event, chirp_far fa
     chirp_candidate next = {.time = event->time,
                             .stat = event->stat,
                             .far = far,
-                            .hardware_injections = hardware_injections(run, event->time),
+                            .hardware_injections = chirp_announce_hardware(run, event->time),
                             .template_id = event->template_id,
                             .tmpl = chirp_bank_templates(run->bank)[event->template_id]};
     for (int d = 0; d < run->detector_count; d++) {

@@ -9,6 +9,9 @@
 void chirp_announce(const chirp_run *run, const chirp_event *event, chirp_far far,
                     chirp_candidate *candidate);
 
+/* The kinds of hardware injection that the strain read so far flags near a time. */
+unsigned chirp_announce_hardware(const chirp_run *run, chirp_gps time);
+
 chirp_candidate_trigger chirp_announce_trigger(const char *detector, chirp_gps time,
                                                const chirp_trigger *trigger);
 

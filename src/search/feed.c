@@ -39,7 +39,9 @@ static chirp_status next_listed(chirp_feeder *feeder, chirp_segment *span_s, dou
 {
     const chirp_segments *data = &feeder->data;
     if (data->count == 0)
-        CHIRP_TRY(list_data(feeder, err));
+        CHIRP_TRY(chirp_portion_to_filter(&feeder->run->portion,
+                                          feeder->run->options->engine.cluster_window_s,
+                                          &feeder->data, err));
     *state = CHIRP_FEED_END;
     if (chirp_schedule_next(&feeder->schedule, data, INT64_MAX, false, span_s)) {
         *state = CHIRP_FEED_READY;

@@ -59,12 +59,14 @@ chirp_summary chirp_outputs_summary(const chirp_run *run, const chirp_ledger *le
 {
     const int gpu_count = run->options->engine.devices.gpu_count;
     chirp_summary summary = {.state = "running",
-                             .engine = chirp_engine_name(run->engine),
-                             .device_count = gpu_count > 0 ? gpu_count : 1,
                              .templates = chirp_bank_count(run->bank),
                              .detector_count = run->detector_count,
                              .detectors = run->detectors,
                              .ledgers = ledgers};
+    if (!run->engine)
+        return summary;
+    summary.engine = chirp_engine_name(run->engine);
+    summary.device_count = gpu_count > 0 ? gpu_count : 1;
     for (int i = 0; i < summary.device_count; i++)
         summary.devices[i] = chirp_engine_worker_name(run->engine, i);
     return summary;
@@ -81,19 +83,27 @@ chirp_status chirp_outputs_begin(const chirp_run *run, chirp_error *err)
     return chirp_bank_save(run->bank, chirp_folder_path(run->folder, CHIRP_OUTPUT_BANK), err);
 }
 
-chirp_status chirp_outputs_close_ledgers(const chirp_run *run, chirp_ledger *ledgers, bool stopped,
-                                         chirp_error *err)
+chirp_status chirp_outputs_skip(const chirp_run *run, chirp_ledger *ledgers, chirp_gps until,
+                                const char *reason, chirp_error *err)
 {
-    const char *reason = stopped ? "the run was stopped" : "the run failed";
     chirp_segments input = {0};
     chirp_status status = CHIRP_OK;
     for (int d = 0; d < run->detector_count && status == CHIRP_OK; d++) {
         status = chirp_source_segments(run->options->source, d, &input, err);
         if (status == CHIRP_OK)
+            status = chirp_segments_remove(&input, (chirp_segment){until, INT64_MAX}, err);
+        if (status == CHIRP_OK)
             status = chirp_ledger_close(&ledgers[d], &input, reason, err);
     }
     chirp_segments_free(&input);
     return status;
+}
+
+chirp_status chirp_outputs_close_ledgers(const chirp_run *run, chirp_ledger *ledgers, bool stopped,
+                                         chirp_error *err)
+{
+    return chirp_outputs_skip(run, ledgers, run->online ? INT64_MAX : run->portion.own.end,
+                              stopped ? "the run was stopped" : "the run failed", err);
 }
 
 chirp_status chirp_outputs_conclude(const chirp_run *run, const chirp_ledger *ledgers,

@@ -24,7 +24,11 @@ chirp_summary chirp_outputs_summary(const chirp_run *run, const chirp_ledger *le
 /* Makes triggers/, and writes config.cfg and any missing bank.h5. */
 chirp_status chirp_outputs_begin(const chirp_run *run, chirp_error *err);
 
-/* Enters the input that follows each detector's ledger, for a run that was stopped or failed. */
+/* Enters as skipped the input that follows each detector's ledger, up to a time. */
+chirp_status chirp_outputs_skip(const chirp_run *run, chirp_ledger *ledgers, chirp_gps until,
+                                const char *reason, chirp_error *err);
+
+/* The same for what a run that was stopped or failed had still to do. */
 chirp_status chirp_outputs_close_ledgers(const chirp_run *run, chirp_ledger *ledgers, bool stopped,
                                          chirp_error *err);
 

@@ -5,6 +5,7 @@
 #include "core/clock.h"
 #include "core/hd.h"
 #include "search/checkpoint.h"
+#include "search/resume.h"
 #include "search/schedule.h"
 
 #include <stdlib.h>
@@ -100,8 +101,7 @@ chirp_status chirp_run_prepare(const chirp_search_options *options, chirp_run *r
     CHIRP_TRY(chirp_folder_open(options->folder,
                                 run->online ? CHIRP_OUTPUT_CHECKPOINT : CHIRP_OUTPUT_RECORD,
                                 &run->folder, err));
-    if (run->online)
-        CHIRP_TRY(chirp_checkpoint_recall(run, err));
+    CHIRP_TRY(run->online ? chirp_checkpoint_recall(run, err) : chirp_resume_open(run, err));
     if (!run->bank)
         CHIRP_TRY(place_bank(run, err));
     if (!run->bank)
@@ -109,6 +109,10 @@ chirp_status chirp_run_prepare(const chirp_search_options *options, chirp_run *r
     CHIRP_TRY(chirp_bank_check_band(run->bank, options->engine.f_low_hz, err));
     CHIRP_TRY(measure_templates(run, err));
     run->stride_s = chirp_schedule_stride_s(options->stride_s, run->longest_s);
+    if (!run->online)
+        CHIRP_TRY(chirp_resume_check(run, err));
+    if (run->earlier.is_finished || run->shards.count > 0)
+        return CHIRP_OK;
     return chirp_engine_create(&options->engine, chirp_bank_templates(run->bank),
                                chirp_bank_count(run->bank), &run->engine, err);
 }
@@ -116,6 +120,10 @@ chirp_status chirp_run_prepare(const chirp_search_options *options, chirp_run *r
 void chirp_run_free(chirp_run *run)
 {
     chirp_engine_free(run->engine);
+    chirp_portion_free(&run->portion);
+    json_decref(run->identity);
+    chirp_record_free(&run->earlier);
+    chirp_shards_free(&run->shards);
     free(run->durations_s);
     chirp_bank_free(run->placed);
     for (int d = 0; d < run->detector_count; d++)

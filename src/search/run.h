@@ -4,6 +4,8 @@
 
 #include "chirp/condition.h"
 #include "chirp/search.h"
+#include "search/portion.h"
+#include "search/shards.h"
 #include "sink/folder.h"
 
 typedef struct {
@@ -25,7 +27,13 @@ typedef struct {
     float *durations_s; /* of each template */
     double longest_s;
     int64_t stride_s;
-    chirp_engine *engine;
+    chirp_engine *engine; /* NULL in a merge, and if there is nothing to do */
+
+    /* Only for a list of files. */
+    chirp_portion portion;
+    json_t *identity;
+    chirp_record earlier; /* the folder's; all zeros if it has none */
+    chirp_shards shards;  /* those to merge */
 } chirp_run;
 
 /* Holds the output folder, and gets a bank and an engine. To place a bank on followed folders it

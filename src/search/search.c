@@ -56,7 +56,9 @@ static chirp_status condition(void *context, size_t slot, int lane, chirp_error 
 {
     loop *l = context;
     step *s = &l->steps[slot];
-    return chirp_conditioning_run(&l->conditioning, lane, s->span, s->blocks, err);
+    CHIRP_TRY(chirp_conditioning_run(&l->conditioning, lane, s->span, s->blocks, err));
+    chirp_conditioned *block = &s->blocks[lane % l->run->detector_count];
+    return l->run->online ? CHIRP_OK : chirp_portion_trim(&l->run->portion, block, err);
 }
 
 static chirp_status filter_block(const chirp_run *run, const chirp_conditioned *conditioned,
@@ -193,6 +195,15 @@ static chirp_status stream(loop *l, chirp_error *err)
                        : chirp_results_finish(l->results, status, err);
 }
 
+static chirp_status merge(const chirp_run *run, chirp_error *err)
+{
+    chirp_results *results;
+    CHIRP_TRY(chirp_results_create(run, &results, err));
+    const chirp_status status = chirp_results_finish(results, CHIRP_OK, err);
+    chirp_results_free(results);
+    return status;
+}
+
 chirp_status chirp_search(const chirp_search_options *options, chirp_error *err)
 {
     chirp_run run;
@@ -203,7 +214,11 @@ chirp_status chirp_search(const chirp_search_options *options, chirp_error *err)
         if (status == CHIRP_OK)
             status = stream(&l, err);
         free_parts(&l);
+    } else if (status == CHIRP_OK && run.shards.count > 0 && !run.earlier.is_finished) {
+        status = merge(&run, err);
     }
+    if (options->was_finished)
+        *options->was_finished = run.earlier.is_finished;
     chirp_run_free(&run);
     return status;
 }

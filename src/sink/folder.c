@@ -1,5 +1,7 @@
 #include "sink/folder.h"
 
+#include "sink/gracedb.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -15,6 +17,7 @@ static const char *const names[CHIRP_OUTPUTS] = {
     [CHIRP_OUTPUT_CANDIDATES] = "candidates.jsonl",
     [CHIRP_OUTPUT_TRIGGERS] = "triggers",
     [CHIRP_OUTPUT_FOLLOWUP] = "followup",
+    [CHIRP_OUTPUT_COINC] = CHIRP_GRACEDB_FOLDER,
     [CHIRP_OUTPUT_NOISE] = "noise",
     [CHIRP_OUTPUT_BANK] = "bank.h5",
     [CHIRP_OUTPUT_SUMMARY] = "summary.json",
@@ -55,7 +58,6 @@ static chirp_status hold(chirp_folder *folder, const char *path, chirp_output ma
     if (folder->descriptor < 0 || access(path, W_OK | X_OK) != 0)
         return chirp_fail(err, CHIRP_ERR_CONFIG, "%s: cannot write here: %s", path,
                           strerror(errno));
-    /* Where folders cannot be locked, creating the candidates file still admits only one run. */
     if (flock(folder->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return chirp_fail(err, CHIRP_ERR_CONFIG, "%s: another run is writing to this folder", path);
     if (chirp_folder_has(folder, marker))

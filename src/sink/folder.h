@@ -12,6 +12,7 @@ typedef enum {
     CHIRP_OUTPUT_CANDIDATES,
     CHIRP_OUTPUT_TRIGGERS, /* a folder */
     CHIRP_OUTPUT_FOLLOWUP, /* a folder */
+    CHIRP_OUTPUT_COINC,    /* a folder */
     CHIRP_OUTPUT_NOISE,    /* a folder */
     CHIRP_OUTPUT_BANK,
     CHIRP_OUTPUT_SUMMARY,

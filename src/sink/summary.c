@@ -82,18 +82,23 @@ static double to_milliseconds(double time_s)
     return round(time_s * 1e3) / 1e3;
 }
 
-static json_t *summary_json(const chirp_summary *summary)
+json_t *chirp_summary_devices(const chirp_summary *summary)
 {
     json_t *devices = json_array();
     for (int i = 0; i < summary->device_count; i++)
         devices = chirp_json_appended(devices, json_string(summary->devices[i]));
+    return devices;
+}
+
+static json_t *summary_json(const chirp_summary *summary)
+{
     /* clang-format off */
     return json_pack("{si ss ss ss so sI sf sf sf so so so so so*}",
         "format_version", CHIRP_OUTPUT_FORMAT,
         "version", CHIRP_VERSION,
         "state", summary->state,
         "engine", summary->engine,
-        "devices", devices,
+        "devices", chirp_summary_devices(summary),
         "templates", (json_int_t)summary->templates,
         "wall_s", to_milliseconds(summary->wall_s),
         "foreground_s", to_milliseconds(summary->significance.foreground_s),

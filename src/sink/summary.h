@@ -4,6 +4,8 @@
 
 #include "sink/ledger.h"
 
+#include <jansson.h>
+
 /* The false-alarm rates under which candidates are counted: two a decade, from that reported. */
 enum { CHIRP_FAR_LEVELS = 25 };
 double chirp_far_level_hz(int level);
@@ -26,6 +28,9 @@ typedef struct {
     const chirp_ledger *ledgers; /* one for each detector */
     int64_t history_count;       /* of the files that hold what the daemon has moved out of them */
 } chirp_summary;
+
+/* A new array of their names, or NULL if memory runs out. */
+json_t *chirp_summary_devices(const chirp_summary *summary);
 
 /* Replaces the file, whole or not at all. */
 chirp_status chirp_summary_write(const chirp_summary *summary, const char *path, chirp_error *err);

@@ -82,14 +82,15 @@ void ping_step(ping_stream *s, int64_t start_s, int64_t end_s, unsigned live, co
         return;
     }
     assert_ok(chirp_coinc_add(s->coinc, span, s->singles, &s->events, &err), err);
-    assert_ok(chirp_coinc_settle(s->coinc, &s->events, &err), err);
 }
 
 void ping_finish(ping_stream *s)
 {
     assert_ok(s->live ? chirp_running_complete(chirp_live_background(s->live), &err)
-                      : chirp_coinc_finish(s->coinc, &s->events, &err),
+                      : chirp_coinc_cut(s->coinc, &s->events, &err),
               err);
+    if (!s->live)
+        chirp_coinc_pool(s->coinc);
 }
 
 chirp_far ping_far(const ping_stream *s, const chirp_event *event)
