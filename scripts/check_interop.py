@@ -16,9 +16,11 @@ from astropy.coordinates import SkyCoord
 from gwpy.frequencyseries import FrequencySeries
 from gwpy.table import EventTable
 from gwpy.timeseries import TimeSeries
-from ligo.skymap.io import read_sky_map
+from ligo.skymap.io import events, read_sky_map
 from ligo.skymap.postprocess import crossmatch
+from pycbc.filter import highpass, matched_filter
 from pycbc.psd import aLIGOZeroDetHighPower
+from pycbc.waveform import get_fd_waveform
 
 CHIRPD = Path(__file__).resolve().parent.parent / "build/chirpd"
 START_S = 1400000000
@@ -50,10 +52,14 @@ def verdict(passed: object, text: str) -> bool:
     return bool(passed)
 
 
+def noise_setting(folder: Path) -> str:
+    np.savetxt(folder / "psd.txt", np.column_stack([PSD.sample_frequencies, PSD])[40:-1])
+    return f"-spsd.file={folder / 'psd.txt'}"
+
+
 def search_simulation(folder: Path) -> Candidate:
     """Leaves frames/ and out/. Vetoes cut H1's triggers into several files, one empty."""
-    np.savetxt(folder / "psd.txt", np.column_stack([PSD.sample_frequencies, PSD])[40:-1])
-    signal = ["--signal", "9,7", "--snr", 16, f"-spsd.file={folder / 'psd.txt'}"]
+    signal = ["--signal", "9,7", "--snr", 16, noise_setting(folder)]
     run(CHIRPD, "simulate", "--duration", 1024, *signal, "-o", folder / "frames")
     vetoes = folder / "vetoes.txt"
     vetoes.write_text(f"{START_S + 100} {START_S + 110}\n{START_S + 112} {START_S + 130}\n")
@@ -79,11 +85,11 @@ def run_pycbc_chain(out: Path, folder: Path) -> Path:
 def check_pycbc(folder: Path, _: argparse.Namespace) -> bool:
     ours = search_simulation(folder)
     with h5py.File(run_pycbc_chain(folder / "out", folder)) as statmap:
-        events = statmap["foreground"]
-        best = np.argmax(events["stat"][:])
-        template, stat = events["template_id"][best], events["stat"][best]
+        found = statmap["foreground"]
+        best = np.argmax(found["stat"][:])
+        template, stat = found["template_id"][best], found["stat"][best]
         apart_s = max(
-            abs(events[f"{ifo}/time"][best] - trigger["gps"])
+            abs(found[f"{ifo}/time"][best] - trigger["gps"])
             for ifo, trigger in ours["detectors"].items()
         )
     return verdict(
@@ -98,6 +104,7 @@ def check_gwpy(folder: Path, _: argparse.Namespace) -> bool:
     out, trigger = folder / "out", ours["detectors"]["H1"]
     files = sorted(out.glob("triggers/H1-*.h5"))
     triggers = EventTable.read(files, format="hdf5.pycbc_live", ifo="H1")
+    empty = sum(len(h5py.File(file)["H1/snr"]) == 0 for file in files)
     found = triggers[np.abs(triggers["end_time"] - trigger["gps"]) < 1e-6]
 
     strain = TimeSeries.read(next(folder.glob("frames/H-*")), format="hdf5.gwosc")
@@ -114,7 +121,7 @@ def check_gwpy(folder: Path, _: argparse.Namespace) -> bool:
         [
             verdict(
                 np.any(np.abs(found["snr"] - trigger["snr"]) < 1e-4),
-                f"gwpy reads {len(triggers)} triggers from {len(files)} files, with the candidate's",
+                f"gwpy reads {len(triggers)} triggers from {len(files)} files ({empty} empty)",
             ),
             verdict(
                 strain.span == (START_S, START_S + 1024) and abs(level - 1) < 0.02,
@@ -169,42 +176,59 @@ def draw_signals(path: Path, count: int) -> Any:
     return np.genfromtxt(path, names=True, ndmin=1)
 
 
-def check_phase(folder: Path, args: argparse.Namespace) -> bool:
-    """The maps must hold the signals, and cohere better than under the opposite convention."""
-    signals = draw_signals(folder / "signals.txt", args.signals)
+def pycbc_series(frames: Path, single: Any) -> Any:
+    """PyCBC's complex SNR for the template of draw_signals, at the times of a detector's series."""
+    times = single.snr_series
+    start_s = int(times.epoch) - 24
+    strain = TimeSeries.read(next(frames.glob(f"?-{single.detector}_*")), format="hdf5.gwosc")
+    strain = highpass(strain.crop(start_s, start_s + 32).to_pycbc(), 15)
+    template, _ = get_fd_waveform(
+        approximant="IMRPhenomD", mass1=6, mass2=5, f_lower=24, delta_f=strain.delta_f
+    )
+    template.resize(len(strain) // 2 + 1)
+    psd = aLIGOZeroDetHighPower(len(template), strain.delta_f, 10)
+    z = matched_filter(template, strain, psd, low_frequency_cutoff=24, high_frequency_cutoff=1000)
+    first = round(float(times.epoch - start_s) * z.sample_rate)
+    return z.numpy()[first : first + times.data.length]
+
+
+def match_with_pycbc(frames: Path, coinc: Path) -> tuple[float, float]:
+    """Of all detectors' series at once, so that one constant phase is free; and if conjugated."""
+    singles = events.open(str(coinc))[0].singles
+    ours = np.concatenate([single.snr_series.data.data for single in singles])
+    theirs = np.concatenate([pycbc_series(frames, single) for single in singles])
+    norm = np.linalg.norm(ours) * np.linalg.norm(theirs)
+    return abs(np.vdot(ours, theirs)) / norm, abs(np.dot(ours, theirs)) / norm
+
+
+def check_signals(folder: Path, args: argparse.Namespace) -> bool:
+    """A sky map cannot tell a series from its conjugate, so PyCBC's filter judges the phase."""
+    signals, frames = draw_signals(folder / "signals.txt", args.signals), folder / "frames"
+    noise = ["--duration", 128 + 40 * args.signals, "--detectors=H1,L1,V1", "--sample-rate=2048"]
+    settings = [noise_setting(folder), f"-sinjections.file={folder / 'signals.txt'}"]
+    run(CHIRPD, "simulate", *noise, *settings, "-o", frames)
     (folder / "bank.txt").write_text("mass1 mass2\n6 5\n")
-    noise = ["--simulate", 128 + 40 * args.signals, "--detectors", "H1,L1,V1"]
-    files = ["--bank", folder / "bank.txt", f"-sinjections.file={folder / 'signals.txt'}"]
-    candidates = search(folder / "out", *noise, *files)
-    options = ["--waveform", "IMRPhenomD", "--f-low", "24"]
-    inside, gain = 0, 0.0
+    candidates = search(folder / "out", "--bank", folder / "bank.txt", frames)
+    passed = True
     for signal in signals:
         found = next(c for c in candidates if abs(c["gps"] - signal["tc"]) < 0.1)
         coinc = folder / "out/coinc" / found["followup"]["coinc_xml"]
-        opposite = coinc.with_name("opposite.xml")
-        opposite.write_text(coinc.read_text().replace('"pycbc"', '"gstlal_inspiral"'))
         source = SkyCoord(signal["ra"], signal["dec"], unit="rad")
-        match, header = localise(coinc, source, *options)
-        wrong_match, wrong_header = localise(opposite, source, *options)
-        inside += match.searched_prob < 0.99
-        gain += header["log_bci"] - wrong_header["log_bci"]
-        print(
-            f"       SNR {found['network_snr']:.0f} at {signal['distance']:.0f} Mpc: "
-            f"{describe(match, header)}; conjugated: {wrong_match.searched_prob:.3f}",
-            flush=True,
+        place, header = localise(coinc, source, "--waveform=IMRPhenomD", "--f-low=24")
+        match, conjugated = match_with_pycbc(frames, coinc)
+        passed &= verdict(
+            place.searched_prob < 0.99 and match > 0.99,
+            f"SNR {found['network_snr']:.0f} at {signal['distance']:.0f} Mpc: "
+            f"{describe(place, header)}; match with PyCBC {match:.4f} ({conjugated:.2f} conjugated)",
         )
-    return verdict(
-        inside == len(signals) and gain > 0,
-        f"{inside} of {len(signals)} signals are in their 99% regions; the log Bayes factor "
-        f"for this phase convention against its conjugate is {gain:.1f}",
-    )
+    return passed
 
 
 CHECKS: dict[str, Callable[[Path, argparse.Namespace], bool]] = {
     "pycbc": check_pycbc,
     "gwpy": check_gwpy,
     "gw170817": check_gw170817,
-    "phase": check_phase,
+    "signals": check_signals,
 }
 
 
@@ -212,7 +236,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=CHECKS, default=list(CHECKS))
     parser.add_argument("--strain", type=Path, default=Path(), help="folder of GWOSC files")
-    parser.add_argument("--signals", type=int, default=4, help="injections in the phase check")
+    parser.add_argument("--signals", type=int, default=4, help="how many to simulate")
     args = parser.parse_args()
     passed = True
     for name in args.only:

@@ -2,8 +2,9 @@
 
 #include "chirp/bank.h"
 #include "core/hd.h"
-#include "h5/h5.h"
+#include "h5/handle.h"
 
+#include <string.h>
 #include <unistd.h>
 
 static chirp_bank *load(test_path path, const chirp_bank_override *override)
@@ -112,6 +113,7 @@ static void bad_rows_are_refused_with_the_row_and_the_cause(void **state)
         {"mass1 mass2 spin1z approximant\n1 1 0.1 TaylorT3\n", "TaylorT3 has no spins"},
         {"mass1 mass2 template_hash\n1 1 7\n2 1 8\n3 1 7\n", "rows 0 and 2 have the same"},
         {"mass1 mass2 template_hash\n1 1 9.2E+18\n", "not a 64-bit integer"},
+        {"mass1 mass2 template_hash\n1 1 18446744073709551616\n", "not a 64-bit integer"},
         {"mass1 mass2\n", "no rows"},
         {"", "no rows"},
         {"1.4 1.3\n", "no column is named mass1"},
@@ -145,6 +147,29 @@ static void hdf5_columns_must_agree(void **state)
     assert_int_equal(chirp_bank_templates(bank)[1].model, CHIRP_MODEL_TAYLORF2);
     assert_int_equal(chirp_bank_templates(bank)[1].order, CHIRP_ORDER_2PN);
     chirp_bank_free(bank);
+}
+
+static void unsigned_hashes_keep_their_bits(void **state)
+{
+    (void)state;
+    const uint64_t hashes[] = {UINT64_MAX, (UINT64_C(1) << 63) + 5};
+    const test_path paths[] = {write_h5(2, 1),
+                               test_write_text("unsigned.txt", "mass1 mass2 template_hash\n"
+                                                               "1 1 18446744073709551615\n"
+                                                               "2 2 9223372036854775813\n")};
+    const hid_t file = H5Fopen(paths[0].text, H5F_ACC_RDWR, H5P_DEFAULT);
+    const hid_t space = H5Screate_simple(1, &(hsize_t){2}, NULL);
+    const hid_t set = H5Dcreate2(file, "template_hash", H5T_STD_U64BE, space, H5P_DEFAULT,
+                                 H5P_DEFAULT, H5P_DEFAULT);
+    assert_true(H5Dwrite(set, H5T_NATIVE_UINT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, hashes) >= 0);
+    H5Dclose(set);
+    H5Sclose(space);
+    H5Fclose(file);
+    for (size_t i = 0; i < CHIRP_COUNT(paths); i++) {
+        chirp_bank *bank = load(paths[i], NULL);
+        assert_memory_equal(chirp_bank_hashes(bank), hashes, sizeof hashes);
+        chirp_bank_free(bank);
+    }
 }
 
 static void a_bank_that_is_all_below_the_band_is_refused(void **state)
@@ -212,6 +237,18 @@ static void xml_fields_may_be_quoted_or_empty(void **state)
     for (size_t i = 0; i < CHIRP_COUNT(cases); i++)
         expect_refusal(test_write_text("bad.xml", cases[i][0]), cases[i][1]);
 }
+
+static void xml_past_the_limits_is_refused(void **state)
+{
+    (void)state;
+    static char text[3 << 20];
+    memset(text, 'a', sizeof text - 1);
+    text[0] = '<';
+    expect_refusal(test_write_text("long.xml", text), "a tag or comment is longer");
+    for (char *end = text; end < text + 300;)
+        end = stpcpy(end, "<a>");
+    expect_refusal(test_write_text("deep.xml", text), "nest more than 64 deep");
+}
 #else
 static void xml_is_refused_without_expat(void **state)
 {
@@ -228,10 +265,12 @@ int main(void)
         cmocka_unit_test(a_foreign_approximant_needs_the_users_choice),
         cmocka_unit_test(bad_rows_are_refused_with_the_row_and_the_cause),
         cmocka_unit_test(hdf5_columns_must_agree),
+        cmocka_unit_test(unsigned_hashes_keep_their_bits),
         cmocka_unit_test(a_bank_that_is_all_below_the_band_is_refused),
 #ifdef CHIRP_HAVE_EXPAT
         cmocka_unit_test(xml_holds_the_same_bank_as_hdf5),
         cmocka_unit_test(xml_fields_may_be_quoted_or_empty),
+        cmocka_unit_test(xml_past_the_limits_is_refused),
 #else
         cmocka_unit_test(xml_is_refused_without_expat),
 #endif

@@ -48,6 +48,7 @@ static void bad_lists_are_refused_with_the_cause(void **state)
         {CHIRP_LIST_VETOES, "0 1400000000 1400000010\n", "the duration"},
         {CHIRP_LIST_VETOES, "start,end\nn/a,1400000012\n1,2\n", "\"n/a\", which is not"},
         {CHIRP_LIST_VETOES, "\"1,400,000\",\"1,400,001\"\n", "no row holds plain numbers"},
+        {CHIRP_LIST_VETOES, "ifo,start,end\nLHO,1,2\n", "the detector is \"LHO\""},
         {CHIRP_LIST_SEGMENTS, "1400000000 nan\n", "the end is nan"},
         {CHIRP_LIST_SEGMENTS, "1400000000\n", "has 1 columns"},
         {CHIRP_LIST_GATES, "1400000000 1400000010 10\n", "the half-width"},
