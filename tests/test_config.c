@@ -92,6 +92,27 @@ static void includes_are_found_beside_the_file(void **state)
     chirp_config_free(&config);
 }
 
+static void included_files_are_checked_too(void **state)
+{
+    (void)state;
+    test_write_text("wraps.cfg", "simulate = { seed = 5000000000; };\n");
+    static const char *const cases[][2] = {
+        {"@include \".\"\n", "Is a directory"},
+        {"\n  @include \"wraps.cfg\"\n", "wraps.cfg:1: an integer this large"},
+        {"@include \"outer.cfg\"\n", "nest more than 10 deep"},
+        {"@include \"absent.cfg\"\n", "outer.cfg:1: cannot open include file"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        chirp_config config;
+        chirp_error err;
+        assert_ok(chirp_config_init(&config, &err), err);
+        assert_int_equal(
+            chirp_config_read(&config, test_write_text("outer.cfg", cases[i][0]).text, &err),
+            CHIRP_ERR_CONFIG);
+        assert_contains(err.message, cases[i][1]);
+        chirp_config_free(&config);
+    }
+}
+
 static void a_detectors_own_spectrum_comes_first(void **state)
 {
     (void)state;
@@ -155,6 +176,7 @@ int main(void)
         cmocka_unit_test(values_are_taken_as_people_write_them),
         cmocka_unit_test(bad_files_are_refused_with_line_and_cause),
         cmocka_unit_test(includes_are_found_beside_the_file),
+        cmocka_unit_test(included_files_are_checked_too),
         cmocka_unit_test(a_detectors_own_spectrum_comes_first),
         cmocka_unit_test(a_pipe_is_refused_for_all_detectors),
         cmocka_unit_test(printed_settings_read_back_the_same),

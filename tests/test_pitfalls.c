@@ -152,6 +152,10 @@ static void a_template_past_the_length_limit_is_refused(void **state)
     assert_refused(
         test_run("search", "--bank", bank.text, "-o", test_scratch("long").text, frames.text), 2,
         "past the limit of 65536 s");
+    const test_process placing =
+        test_run("search", "-sfilter.f_low=2", "-o", test_scratch("long").text, frames.text);
+    assert_refused(placing, 2, "past the limit of 65536 s");
+    assert_null(strstr(placing.err, "placing"));
 }
 
 static void an_unused_f_final_is_pointed_out(void **state)

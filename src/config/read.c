@@ -9,8 +9,9 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { MAX_FILE_BYTES = 1 << 20 };
+enum { MAX_FILE_BYTES = 1 << 20, MAX_INCLUDE_DEPTH = 10 };
 
 /* Gives the text in a buffer of MAX_FILE_BYTES + 1. libconfig exits if a read of its own fails. */
 static chirp_status read_text(const char *path, char *text, chirp_error *err)
@@ -71,6 +72,50 @@ static chirp_status check_integers(const char *path, const char *text, chirp_err
     return chirp_fail(err, CHIRP_ERR_CONFIG,
                       "%s:%d: an integer this large needs the suffix L, as in 5000000000L", path,
                       line);
+}
+
+/* Sets *name to what the line includes, or else to "". */
+static void included_name(const char *line, chirp_path *name)
+{
+    static const char directive[] = "@include";
+    name->text[0] = '\0';
+    line += strspn(line, " \t");
+    if (strncmp(line, directive, strlen(directive)) != 0)
+        return;
+    line += strlen(directive);
+    line += strspn(line, " \t");
+    if (*line++ == '"')
+        snprintf(name->text, sizeof name->text, "%.*s", (int)strcspn(line, "\""), line);
+}
+
+/* libconfig reads included files itself, with the same traps, so they are checked before it does.
+ * One that is missing is left for it to report. */
+static chirp_status check_includes(const char *folder, const char *text, int depth,
+                                   chirp_error *err)
+{
+    for (const char *line = text; line; line = strchr(line, '\n')) {
+        line += *line == '\n';
+        chirp_path path;
+        included_name(line, &path);
+        if (!path.text[0])
+            continue;
+        CHIRP_TRY(chirp_path_join(folder, path.text, &path, err));
+        if (access(path.text, F_OK) != 0)
+            continue;
+        if (depth == MAX_INCLUDE_DEPTH)
+            return chirp_fail(err, CHIRP_ERR_CONFIG, "%s: includes nest more than %d deep",
+                              path.text, MAX_INCLUDE_DEPTH);
+        char *part = malloc(MAX_FILE_BYTES + 1);
+        chirp_status status =
+            part ? read_text(path.text, part, err) : chirp_fail_memory(err, path.text);
+        if (status == CHIRP_OK)
+            status = check_integers(path.text, part, err);
+        if (status == CHIRP_OK)
+            status = check_includes(folder, part, depth + 1, err);
+        free(part);
+        CHIRP_TRY(status);
+    }
+    return CHIRP_OK;
 }
 
 static chirp_status take_command(chirp_config *config, const config_setting_t *list,
@@ -145,6 +190,7 @@ static chirp_status parse(chirp_config *config, const char *path, const char *te
 {
     chirp_path folder;
     CHIRP_TRY(chirp_path_folder(path, &folder, err));
+    CHIRP_TRY(check_includes(folder.text, text, 0, err));
     config_set_include_dir(parsed, folder.text);
     if (!config_read_string(parsed, text)) {
         const char *included = config_error_file(parsed), *cause = config_error_text(parsed);

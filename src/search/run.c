@@ -54,8 +54,22 @@ static chirp_status await_spectrum(const chirp_run *run, chirp_psd *psd, chirp_e
     return CHIRP_OK;
 }
 
+/* Refuses templates too long to condition for, before the work of placing them. */
+static chirp_status check_lightest(const chirp_run *run, chirp_error *err)
+{
+    const chirp_place_options *place = &run->options->place;
+    const chirp_template lightest = {.mass1 = place->mass_min, .mass2 = place->mass_min};
+    chirp_condition_options options = chirp_run_condition_options(run, 0);
+    options.history_s = chirp_template_duration_s(&lightest, options.f_low_hz);
+    chirp_conditioner *conditioner;
+    CHIRP_TRY(chirp_conditioner_create(&options, run->options->source, 0, &conditioner, err));
+    chirp_conditioner_free(conditioner);
+    return CHIRP_OK;
+}
+
 static chirp_status place_bank(chirp_run *run, chirp_error *err)
 {
+    CHIRP_TRY(check_lightest(run, err));
     chirp_psd psd = {0};
     chirp_status status = await_spectrum(run, &psd, err);
     if (status == CHIRP_OK && psd.count > 0) {
