@@ -1,4 +1,5 @@
 /* report.html, and what it is made from. */
+#include "support/archive.h"
 #include "support/results.h"
 
 #include "core/file.h"
@@ -238,6 +239,22 @@ static void a_run_records_its_noise_by_chunk(void **state)
     assert_contains(page, "<image");
 }
 
+static void merged_shards_show_all_their_noise(void **state)
+{
+    (void)state;
+    const test_path bank = test_write_text("bank.txt", "mass1 mass2\n30 30\n");
+    const test_path shards[] = {test_scratch("shard0"), test_scratch("shard1")};
+    const test_path out = test_scratch("merged");
+    for (int i = 0; i < 2; i++)
+        test_run_ok("search", "--bank", bank.text, "--simulate=128", "--start=1400000448",
+                    "--shard", i ? "1/2" : "0/2", "-o", shards[i].text);
+    assert_contains(page_of(shards[1].text), "This is shard 1/2.");
+    test_run_ok("merge", "-o", out.text, shards[0].text, shards[1].text);
+    assert_null(strstr(page_of(out.text), "shard"));
+    assert_contains(page_of(out.text), "Neutron-star range");
+    assert_int_equal(test_count_files(out.text, "noise/*.h5"), 2);
+}
+
 static void damaged_extras_cost_only_their_own_plots(void **state)
 {
     (void)state;
@@ -303,6 +320,21 @@ static void a_running_daemon_shows_each_event_as_last_updated(void **state)
     assert_contains(page, "Counted here: 2.");
 }
 
+static void a_daemons_history_counts(void **state)
+{
+    (void)state;
+    const test_path out = old_folder("history", "");
+    write_file(out.text, "summary.json",
+               "{\"history\": 1, \"analysed\": {\"H1\": [[900, 1000]]}, \"gates\": {\"H1\": []}}");
+    write_file(in_folder(out.text, "history").text, "summary-000001.json",
+               "{\"analysed\": {\"H1\": [[100, 600]]}, \"gates\": {\"H1\": "
+               "[{\"gps\": 200, \"start\": 199, \"end\": 201, \"peak_sigma\": 77}]}}");
+    const char *page = report(out.text);
+    assert_contains(page, "(GPS 100 to 1000)");
+    assert_contains(page, "<td>10&nbsp;min<td>100.0%<td>1<td>2&nbsp;s");
+    assert_contains(page, "77&sigma;");
+}
+
 static void many_candidates_make_no_larger_a_page(void **state)
 {
     (void)state;
@@ -343,10 +375,12 @@ int main(void)
         cmocka_unit_test(gw150914_shows_its_chirp),
         cmocka_unit_test(the_folder_keeps_its_injections),
         cmocka_unit_test(a_run_records_its_noise_by_chunk),
+        cmocka_unit_test(merged_shards_show_all_their_noise),
         cmocka_unit_test(damaged_extras_cost_only_their_own_plots),
         cmocka_unit_test(an_old_folder_says_what_it_lacks),
         cmocka_unit_test(text_stays_text),
         cmocka_unit_test(a_running_daemon_shows_each_event_as_last_updated),
+        cmocka_unit_test(a_daemons_history_counts),
         cmocka_unit_test(many_candidates_make_no_larger_a_page),
         cmocka_unit_test(what_is_no_output_folder_is_refused),
     };

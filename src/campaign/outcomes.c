@@ -2,6 +2,7 @@
 #include "chirp/campaign.h"
 #include "chirp/segments.h"
 #include "sink/folder.h"
+#include "sink/summary_read.h"
 
 #include <errno.h>
 #include <jansson.h>
@@ -42,13 +43,10 @@ static chirp_status take_summary(json_t *summary, const char *path, chirp_segmen
 static chirp_status read_summary(const char *folder, chirp_segments *analysed, chirp_campaign *out,
                                  chirp_error *err)
 {
-    chirp_path path;
-    json_error_t cause;
-    CHIRP_TRY(chirp_path_join(folder, chirp_output_name(CHIRP_OUTPUT_SUMMARY), &path, err));
-    json_t *summary = json_load_file(path.text, 0, &cause);
-    if (!summary)
-        return chirp_fail(err, CHIRP_ERR_INPUT, "%s: %s", path.text, cause.text);
-    const chirp_status status = take_summary(summary, path.text, analysed, out, err);
+    json_t *summary;
+    chirp_status status = chirp_summary_read(folder, &summary, err);
+    if (status == CHIRP_OK)
+        status = take_summary(summary, folder, analysed, out, err);
     json_decref(summary);
     return status;
 }

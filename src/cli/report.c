@@ -41,7 +41,7 @@ static chirp_status run(cli_args *args, chirp_error *err)
     chirp_path page;
     if (args->operand_count > 1)
         return chirp_fail(err, CHIRP_ERR_CONFIG, "unexpected argument '%s'", args->operands[1]);
-    CHIRP_TRY(chirp_path_join(folder, CHIRP_REPORT_NAME, &page, err));
+    CHIRP_TRY(chirp_path_join(folder, chirp_output_name(CHIRP_OUTPUT_REPORT), &page, err));
     CHIRP_TRY(write_page(folder, args->config.injections_file, false, err));
     puts(page.text);
     return CHIRP_OK;

@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static const char KEPT_NAME[] = "injected.txt"; /* in an output folder */
-
 double cli_network_snr(const chirp_simulation *noise, double f_low_hz,
                        const chirp_injection *signal)
 {
@@ -84,7 +82,7 @@ static chirp_status load_run_signals(const char *folder, const char *file, chirp
 {
     chirp_path settings, kept;
     CHIRP_TRY(chirp_path_join(folder, chirp_output_name(CHIRP_OUTPUT_SETTINGS), &settings, err));
-    CHIRP_TRY(chirp_path_join(folder, KEPT_NAME, &kept, err));
+    CHIRP_TRY(chirp_path_join(folder, chirp_output_name(CHIRP_OUTPUT_INJECTED), &kept, err));
     CHIRP_TRY(chirp_config_read(run, settings.text, err));
     if (!file && run->injections_file && access(kept.text, F_OK) == 0)
         file = kept.text;
@@ -109,7 +107,7 @@ chirp_status cli_keep_run_signals(const char *folder, const chirp_injections *si
                                   chirp_error *err)
 {
     chirp_path kept;
-    CHIRP_TRY(chirp_path_join(folder, KEPT_NAME, &kept, err));
+    CHIRP_TRY(chirp_path_join(folder, chirp_output_name(CHIRP_OUTPUT_INJECTED), &kept, err));
     if (signals->count == 0 || access(kept.text, F_OK) == 0)
         return CHIRP_OK;
     return cli_save_signals(signals, kept.text, err);

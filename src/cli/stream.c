@@ -6,7 +6,7 @@
 #include "cli/report.h"
 #include "core/clock.h"
 #include "core/file.h"
-#include "report/report.h"
+#include "sink/folder.h"
 
 #include <ctype.h>
 #include <signal.h>
@@ -211,7 +211,8 @@ static bool has_report(const char *folder)
 {
     chirp_path path;
     chirp_error too_long;
-    return chirp_path_join(folder, CHIRP_REPORT_NAME, &path, &too_long) == CHIRP_OK &&
+    return chirp_path_join(folder, chirp_output_name(CHIRP_OUTPUT_REPORT), &path, &too_long) ==
+               CHIRP_OK &&
            access(path.text, F_OK) == 0;
 }
 
@@ -274,7 +275,7 @@ chirp_status cli_stream(const cli_args *args, const cli_task *task, chirp_error 
     if (status == CHIRP_OK)
         status = search(args, task, &in, chirp_clock_s() - started_s, &was_finished, err);
     unload(&in);
-    if (status == CHIRP_OK && task->shard.count == 0 && !(was_finished && has_report(args->output)))
+    if (status == CHIRP_OK && !(was_finished && has_report(args->output)))
         cli_report_after(args->output);
     return status;
 }

@@ -1,5 +1,6 @@
 /* The page's style, title and main figures. */
 #include "report/page.h"
+#include "sink/record.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -91,6 +92,19 @@ static void write_state(const chirp_page *page)
         chirp_html_note(page->to, "The run was stopped. These are its results until then.");
 }
 
+static void write_shard(const chirp_page *page)
+{
+    chirp_record record = {0};
+    chirp_error absent;
+    if (chirp_record_read(page->options->folder, &record, &absent) == CHIRP_OK &&
+        record.shard_count > 0)
+        chirp_html_note(page->to,
+                        "This is shard %d/%d. Its rates come from its own background alone, and "
+                        "candidates are followed up when the shards are merged.",
+                        record.shard_index, record.shard_count);
+    chirp_record_free(&record);
+}
+
 static void write_duration(const chirp_page *page, const char *name, const char *key)
 {
     fprintf(page->to, "<div><dt>%s<dd>%s</div>", name,
@@ -111,6 +125,7 @@ void chirp_section_head(const chirp_page *page)
     fputs("</h1>\n", to);
     write_run(page);
     write_state(page);
+    write_shard(page);
     fprintf(to, "<dl><div><dt>Candidates<dd>%zu</div><div><dt>Templates<dd>%.0f</div>",
             page->events.count, chirp_page_number(page->summary, "templates"));
     write_duration(page, "Coincident time", "foreground_s");

@@ -1,7 +1,8 @@
 #include "report/page.h"
 
-#include "coinc/options.h"
+#include "coinc/injected.h"
 #include "core/hd.h"
+#include "sink/summary_read.h"
 
 #include <math.h>
 #include <string.h>
@@ -70,17 +71,9 @@ double chirp_run_clock_at(const chirp_run_clock *clock, double gps_s)
 
 static chirp_status read_summary(chirp_page *page, chirp_error *err)
 {
-    const char *path = page->paths[CHIRP_OUTPUT_SUMMARY].text, *name;
-    json_error_t cause;
-    page->summary = json_load_file(path, 0, &cause);
-    if (!page->summary && json_error_code(&cause) == json_error_cannot_open_file)
-        return chirp_fail(err, CHIRP_ERR_INPUT, "%s is not the output folder of a run: %s",
-                          page->options->folder, cause.text);
-    json_t *analysed, *spans;
-    if (!page->summary || json_unpack_ex(page->summary, &cause, 0, "{so}", "analysed", &analysed))
-        return chirp_fail(err, CHIRP_ERR_INPUT, "%s: %s", path, cause.text);
-    if (chirp_page_number(page->summary, "format_version") > CHIRP_OUTPUT_FORMAT)
-        return chirp_fail(err, CHIRP_ERR_INPUT, "%s has a format that needs a later chirpd", path);
+    CHIRP_TRY(chirp_summary_read(page->options->folder, &page->summary, err));
+    json_t *analysed = json_object_get(page->summary, "analysed"), *spans;
+    const char *name;
     json_object_foreach(analysed, name, spans)
     {
         if (page->detector_count < CHIRP_MAX_DETECTORS)
@@ -117,11 +110,7 @@ chirp_status chirp_page_load(const chirp_report_options *options, chirp_page *pa
         CHIRP_TRY(chirp_path_join(options->folder, chirp_output_name(i), &page->paths[i], err));
     CHIRP_TRY(read_summary(page, err));
     find_extent(page);
-    for (size_t i = 0; i < options->injections->count; i++) {
-        const chirp_gps time = chirp_gps_from_seconds(options->injections->items[i].gps_s);
-        const chirp_segment near = {time - CHIRP_SIGNAL_REACH, time + CHIRP_SIGNAL_REACH};
-        CHIRP_TRY(chirp_segments_add(&page->injected, near, err));
-    }
+    CHIRP_TRY(chirp_injected_time(options->injections, &page->injected, err));
     return chirp_event_list_read(page->paths[CHIRP_OUTPUT_CANDIDATES].text, &page->injected,
                                  &page->events, err);
 }

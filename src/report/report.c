@@ -19,18 +19,17 @@ static chirp_status write_sections(const chirp_page *page, chirp_error *err)
 
 static chirp_status save(chirp_page *page, chirp_error *err)
 {
-    chirp_path path;
+    const char *path = page->paths[CHIRP_OUTPUT_REPORT].text;
     char *text = NULL;
     size_t size;
-    CHIRP_TRY(chirp_path_join(page->options->folder, CHIRP_REPORT_NAME, &path, err));
     page->to = open_memstream(&text, &size);
     if (!page->to)
-        return chirp_fail_memory(err, path.text);
+        return chirp_fail_memory(err, path);
     chirp_status status = write_sections(page, err);
     if (fclose(page->to) != 0)
-        status = chirp_fail_memory(err, path.text);
+        status = chirp_fail_memory(err, path);
     if (status == CHIRP_OK)
-        status = chirp_file_write(path.text, text, size, err);
+        status = chirp_file_write(path, text, size, err);
     free(text);
     return status;
 }

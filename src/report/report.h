@@ -5,8 +5,6 @@
 #include "chirp/error.h"
 #include "chirp/sim.h"
 
-#define CHIRP_REPORT_NAME "report.html"
-
 typedef struct {
     const char *folder;
     const chirp_injections *injections; /* that the strain held; the count may be 0 */

@@ -5,7 +5,6 @@
 #include "search/outputs.h"
 #include "sink/retention.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #define PERIOD (CHIRP_DAEMON_PERIOD_S * CHIRP_SECOND)
@@ -63,8 +62,7 @@ static chirp_status move_to_history(chirp_books *books, bool entries_too, chirp_
     const chirp_summary summary = summarise(books, "running", moved);
     chirp_path path;
     CHIRP_TRY(chirp_make_folders(folder, err));
-    CHIRP_TRY(chirp_path_format(&path, err, "%s/summary-%06" PRId64 ".json", folder,
-                                c->history_count + 1));
+    CHIRP_TRY(chirp_path_format(&path, err, CHIRP_HISTORY_PATH, folder, c->history_count + 1));
     CHIRP_TRY(chirp_summary_write(&summary, path.text, err));
     c->history_count++;
     for (int d = 0; d < c->run->detector_count; d++) {

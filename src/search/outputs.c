@@ -1,6 +1,7 @@
 #include "search/outputs.h"
 
 #include "chirp/log.h"
+#include "coinc/injected.h"
 #include "core/clock.h"
 
 #include <string.h>
@@ -9,11 +10,7 @@ chirp_status chirp_outputs_coinc_options(const chirp_run *run, chirp_segments *i
                                          chirp_coinc_options *out, chirp_error *err)
 {
     const chirp_search_options *options = run->options;
-    for (size_t i = 0; options->injections && i < options->injections->count; i++) {
-        const chirp_gps time = (chirp_gps)(options->injections->items[i].gps_s * CHIRP_SECOND);
-        const chirp_segment near = {time - CHIRP_SIGNAL_REACH, time + CHIRP_SIGNAL_REACH};
-        CHIRP_TRY(chirp_segments_add(injected, near, err));
-    }
+    CHIRP_TRY(chirp_injected_time(options->injections, injected, err));
     *out = (chirp_coinc_options){.detectors = run->detectors,
                                  .detector_count = run->detector_count,
                                  .pad_s = options->coinc_pad_s,

@@ -4,6 +4,8 @@
 
 #include "sink/ledger.h"
 
+#include <inttypes.h>
+
 #include <jansson.h>
 
 /* The false-alarm rates under which candidates are counted: two a decade, from that reported. */
@@ -31,6 +33,9 @@ typedef struct {
 
 /* A new array of their names, or NULL if memory runs out. */
 json_t *chirp_summary_devices(const chirp_summary *summary);
+
+/* Formats the folder history/ and a number from 1. */
+#define CHIRP_HISTORY_PATH "%s/summary-%06" PRId64 ".json"
 
 /* Replaces the file, whole or not at all. */
 chirp_status chirp_summary_write(const chirp_summary *summary, const char *path, chirp_error *err);
