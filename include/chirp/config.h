@@ -8,6 +8,7 @@
 #include "chirp/error.h"
 #include "chirp/place.h"
 #include "chirp/quality.h"
+#include "chirp/search.h"
 #include "chirp/sim.h"
 #include "chirp/source.h"
 
@@ -65,6 +66,7 @@ typedef struct {
     double search_from_s, search_to_s; /* GPS; 0 for none */
     int search_stride_s, serve_stride_s;
     double serve_timeout_s;
+    const char *early_frequencies; /* use chirp_config_early_cuts */
 
     const char *listen;
     double stall_timeout_s;
@@ -98,6 +100,9 @@ chirp_status chirp_config_check(const chirp_config *config, chirp_error *err);
 
 chirp_bank_override chirp_config_bank_override(const chirp_config *config);
 chirp_place_options chirp_config_place_options(const chirp_config *config);
+
+chirp_status chirp_config_early_cuts(const chirp_config *config, chirp_early_cuts *out,
+                                     chirp_error *err);
 
 /* A detector's own PSD or ASD file, else that of all detectors, else NULL. With `detector` NULL,
  * that of all detectors. */

@@ -19,6 +19,9 @@ enum {
     CHIRP_CELL = 64 /* samples that share one coverage value and one norm */
 };
 
+/* A cut for early warning is at least this many times the low cut-off. */
+#define CHIRP_LEAST_CUT_RATIO 1.1
+
 /* Where the work runs. A GPU may be listed twice, and then gets two workers. */
 typedef struct {
     int gpu_count; /* 0: the CPU, with one worker for each OpenMP thread */

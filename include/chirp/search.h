@@ -15,6 +15,14 @@
 extern "C" {
 #endif
 
+enum { CHIRP_MAX_EARLY_CUTS = 8 };
+
+/* The frequencies at which early warning cuts templates, in rising order. */
+typedef struct {
+    size_t count;
+    double hz[CHIRP_MAX_EARLY_CUTS];
+} chirp_early_cuts;
+
 /* One of `count` shares of a search's chunks of time. All zeros is the whole search. */
 typedef struct {
     int index, count;
@@ -33,7 +41,8 @@ typedef struct {
     const chirp_bank *bank; /* NULL to place one with `place`, on the strain's own spectrum */
     chirp_place_options place;
     chirp_engine_options engine;
-    int stride_s; /* strain filtered at a time; 0 to suit the bank */
+    int stride_s;                /* strain filtered at a time; 0 to suit the bank */
+    chirp_early_cuts early_cuts; /* when following */
 
     /* For a list of files. Strain outside the range still gives spectra and templates' pasts. */
     chirp_gps from, to; /* the range to search; 0 for no limit */

@@ -252,8 +252,10 @@ static chirp_status time_daemon(const cli_bench_site *site, json_t *report, chir
         return chirp_fail_memory(err, "latencies");
     for (int64_t i = 0; i < l.count; i++)
         l.latencies_s[i] = INFINITY;
+    chirp_config simulated = *config;
+    simulated.simulate_duration_s = (int)end_s(&l);
     chirp_status status =
-        chirp_config_simulation(config, setup->engine.sample_rate_hz, &l.noise, err);
+        chirp_config_simulation(&simulated, setup->engine.sample_rate_hz, &l.noise, err);
     if (status == CHIRP_OK)
         status = measure(&l, report, err);
     if (l.alerts)

@@ -106,6 +106,7 @@ static chirp_status serve(const cli_args *args, const chirp_search_options *opti
                           chirp_quality *qualities, chirp_error *err)
 {
     daemon_run d = {.args = args, .given = options, .options = *options, .qualities = qualities};
+    CHIRP_TRY(chirp_config_early_cuts(&args->config, &d.options.early_cuts, err));
     chirp_service_options service;
     CHIRP_TRY(cli_service_options(&args->config, &service, err));
     chirp_status status = chirp_service_create(args->output, &service, &d.service, err);
@@ -138,6 +139,6 @@ const cli_command cli_serve = {
     .output = "folder for the results",
     .operands = "folders of frames",
     .groups = "waveform bank filter psd asd gate veto segments injections coinc output serve "
-              "service alert",
+              "early_warning service alert",
     .run = run,
 };

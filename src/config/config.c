@@ -270,6 +270,7 @@ chirp_status chirp_config_check(const chirp_config *config, chirp_error *err)
     if (!config->device)
         return chirp_fail(err, CHIRP_ERR_CONFIG,
                           "filter.device must be auto, cpu or a list of GPUs");
+    CHIRP_TRY(chirp_config_early_cuts(config, &(chirp_early_cuts){0}, err));
     CHIRP_TRY(check_shared_files(config, err));
     return check_spectra(config, err);
 }

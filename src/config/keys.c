@@ -149,6 +149,10 @@ const chirp_key chirp_keys[] = {
     {"serve.timeout", "10", "How long the daemon waits for a detector that lags the others, s",
      NUMBER(serve_timeout_s, 0, 86400), .live = true},
 
+    {"early_warning.frequencies", "",
+     "The daemon also searches with templates that end at these, as in 38,49, Hz; empty for none",
+     TEXT(early_frequencies)},
+
     {"service.listen", CHIRP_DEFAULT_LISTEN,
      "HOST:PORT of the daemon's status page and metrics; port 0 for any free one, \"\" for none",
      TEXT(listen), .live = true},

@@ -134,6 +134,39 @@ static chirp_status take_command(chirp_config *config, const config_setting_t *l
     return status;
 }
 
+/* NULL unless it is one number or string. */
+static const char *text_of(const config_setting_t *setting, chirp_number_text *number)
+{
+    switch (config_setting_type(setting)) {
+    case CONFIG_TYPE_INT:
+    case CONFIG_TYPE_INT64:
+        snprintf(number->text, sizeof number->text, "%lld", config_setting_get_int64(setting));
+        return number->text;
+    case CONFIG_TYPE_FLOAT:
+        *number = chirp_value_format(config_setting_get_float(setting));
+        return number->text;
+    default:
+        return config_setting_get_string(setting);
+    }
+}
+
+/* An array such as [0, 1] or ["H1", "L1"] is its items with commas between. */
+static chirp_status take_items(chirp_config *config, const config_setting_t *list, const char *name,
+                               chirp_error *err)
+{
+    chirp_path text = {""};
+    for (int i = 0; i < config_setting_length(list); i++) {
+        chirp_number_text number;
+        const char *item = text_of(config_setting_get_elem(list, i), &number);
+        const chirp_path before = text;
+        if (!item)
+            return chirp_fail(err, CHIRP_ERR_CONFIG, "%s must hold numbers or quoted strings",
+                              name);
+        CHIRP_TRY(chirp_path_format(&text, err, "%s%s%s", before.text, i ? "," : "", item));
+    }
+    return chirp_config_set(config, name, text.text, err);
+}
+
 static chirp_status take_value(chirp_config *config, const config_setting_t *setting,
                                const char *name, chirp_error *err)
 {
@@ -141,20 +174,13 @@ static chirp_status take_value(chirp_config *config, const config_setting_t *set
     CHIRP_TRY(chirp_key_find(name, &key, err));
     if (key->type == CHIRP_KEY_COMMAND && config_setting_is_aggregate(setting))
         return take_command(config, setting, name, err);
+    if (key->type == CHIRP_KEY_TEXT && config_setting_is_aggregate(setting) &&
+        !config_setting_is_group(setting))
+        return take_items(config, setting, name, err);
     chirp_number_text number;
-    switch (config_setting_type(setting)) {
-    case CONFIG_TYPE_STRING:
-        return chirp_config_set(config, name, config_setting_get_string(setting), err);
-    case CONFIG_TYPE_INT:
-    case CONFIG_TYPE_INT64:
-        snprintf(number.text, sizeof number.text, "%lld", config_setting_get_int64(setting));
-        return chirp_config_set(config, name, number.text, err);
-    case CONFIG_TYPE_FLOAT:
-        number = chirp_value_format(config_setting_get_float(setting));
-        return chirp_config_set(config, name, number.text, err);
-    default:
-        return chirp_fail(err, CHIRP_ERR_CONFIG, "%s must be one number or quoted string", name);
-    }
+    const char *text = text_of(setting, &number);
+    return text ? chirp_config_set(config, name, text, err)
+                : chirp_fail(err, CHIRP_ERR_CONFIG, "%s must be one number or quoted string", name);
 }
 
 static chirp_status take_setting(chirp_config *config, const char *path,

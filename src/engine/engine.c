@@ -49,12 +49,12 @@ static chirp_status check_options(const chirp_engine_options *options, size_t co
                           "the low cut-off is %g Hz; it must be from 1 Hz to below half the sample "
                           "rate of %d Hz",
                           options->f_low_hz, rate);
-    if (options->cut_hz != 0 &&
-        !(options->cut_hz >= 1.1 * options->f_low_hz && options->cut_hz <= rate / 2.0))
-        return chirp_fail(err, CHIRP_ERR_CONFIG,
-                          "cannot cut templates at %g Hz: it must be from %g Hz, a tenth above the "
-                          "low cut-off, to half the sample rate",
-                          options->cut_hz, 1.1 * options->f_low_hz);
+    if (options->cut_hz != 0 && !(options->cut_hz >= CHIRP_LEAST_CUT_RATIO * options->f_low_hz &&
+                                  options->cut_hz <= rate / 2.0))
+        return chirp_fail(
+            err, CHIRP_ERR_CONFIG,
+            "cannot cut templates at %g Hz: it must be from %g Hz to half the sample rate",
+            options->cut_hz, CHIRP_LEAST_CUT_RATIO * options->f_low_hz);
     if (!(options->snr_threshold > 0))
         return chirp_fail(err, CHIRP_ERR_CONFIG, "the SNR threshold must be positive");
     if (!(options->cluster_window_s >= 0.125 && options->cluster_window_s <= 1e4))

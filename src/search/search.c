@@ -4,10 +4,11 @@
 #include "chirp/search.h"
 
 #include "chirp/log.h"
-#include "coinc/seam.h"
+
 #include "core/hd.h"
 #include "search/conditioning.h"
 #include "search/feed.h"
+#include "search/filtering.h"
 #include "search/observe.h"
 #include "search/online.h"
 #include "search/results.h"
@@ -23,19 +24,19 @@ typedef struct {
     double share_done;
     bool catching_up;
     chirp_conditioned blocks[CHIRP_MAX_DETECTORS];
-    chirp_singles *singles; /* for each detector; steps that are far apart share them */
+    chirp_found *found; /* steps that are far apart share one */
 } step;
 
 typedef struct {
     const chirp_run *run;
     chirp_feeder feeder;
     chirp_conditioning conditioning;
-    chirp_seam *seams[CHIRP_MAX_DETECTORS];
+    chirp_filtering filtering;
     chirp_results *results; /* for a list of files */
     chirp_online *online;   /* for followed folders */
     step *steps;
     size_t depth;
-    chirp_singles singles[OFFLINE_DEPTH][CHIRP_MAX_DETECTORS];
+    chirp_found found[OFFLINE_DEPTH];
 } loop;
 
 static chirp_status feed(void *context, size_t slot, chirp_feed_state *state, chirp_error *err)
@@ -61,32 +62,13 @@ static chirp_status condition(void *context, size_t slot, int lane, chirp_error 
     return l->run->online ? CHIRP_OK : chirp_portion_trim(&l->run->portion, block, err);
 }
 
-static chirp_status filter_block(const chirp_run *run, const chirp_conditioned *conditioned,
-                                 chirp_singles *singles, chirp_error *err)
+static chirp_status filter(void *context, size_t slot, int team, chirp_error *err)
 {
-    const int rate_hz = run->options->engine.sample_rate_hz;
-    singles->triggers.count = 0;
-    singles->epoch = conditioned->epoch_s * CHIRP_SECOND;
-    singles->sample_ns = (double)CHIRP_SECOND / rate_hz;
-    singles->analysed = &conditioned->analysed;
-    chirp_block block = conditioned->block;
-    if (block.length == 0)
-        return CHIRP_OK;
-    const size_t look_back = chirp_gps_to_sample(CHIRP_LOOK_BACK, rate_hz);
-    block.first -= CHIRP_MIN(block.first, look_back);
-    return chirp_engine_filter(run->engine, &block, &singles->triggers, err);
-}
-
-static chirp_status filter(void *context, size_t slot, int lane, chirp_error *err)
-{
-    (void)lane;
     loop *l = context;
     step *s = &l->steps[slot];
     if (!l->run->online && chirp_run_stopping(l->run))
         return chirp_fail(err, CHIRP_ERR_IO, "stopped before the end of the strain");
-    for (int d = 0; d < l->run->detector_count; d++)
-        CHIRP_TRY(filter_block(l->run, &s->blocks[d], &s->singles[d], err));
-    return CHIRP_OK;
+    return chirp_filtering_run(&l->filtering, team, s->blocks, s->found, err);
 }
 
 static chirp_status join(void *context, size_t slot, int detector, chirp_error *err)
@@ -94,8 +76,7 @@ static chirp_status join(void *context, size_t slot, int detector, chirp_error *
     loop *l = context;
     const step *s = &l->steps[slot];
     chirp_conditioning_log(&l->conditioning, detector, s->span, &s->blocks[detector]);
-    chirp_drift_correct(&s->blocks[detector].drift, &s->singles[detector].triggers);
-    return chirp_seam_join(l->seams[detector], &s->singles[detector], err);
+    return chirp_filtering_join(&l->filtering, detector, &s->blocks[detector], s->found, err);
 }
 
 static chirp_status record(void *context, size_t slot, int lane, chirp_error *err)
@@ -103,7 +84,7 @@ static chirp_status record(void *context, size_t slot, int lane, chirp_error *er
     (void)lane;
     loop *l = context;
     const step *s = &l->steps[slot];
-    CHIRP_TRY(chirp_results_add(l->results, s->span, s->blocks, s->singles, err));
+    CHIRP_TRY(chirp_results_add(l->results, s->span, s->blocks, s->found->of[0], err));
     chirp_log_progress(s->share_done);
     return CHIRP_OK;
 }
@@ -113,8 +94,10 @@ static chirp_status report(void *context, size_t slot, int lane, chirp_error *er
     (void)lane;
     loop *l = context;
     const step *s = &l->steps[slot];
-    CHIRP_TRY(chirp_online_add(l->online, s->span, s->blocks, s->singles, err));
-    chirp_observe_span(l->run, s->span, s->blocks, s->singles, s->catching_up,
+    for (size_t i = 0; i < l->filtering.early.count; i++)
+        CHIRP_TRY(chirp_online_warn(l->online, i, s->span, s->found->of[1 + i], err));
+    CHIRP_TRY(chirp_online_add(l->online, s->span, s->blocks, s->found->of[0], err));
+    chirp_observe_span(l->run, s->span, s->blocks, s->found->of[0], s->catching_up,
                        chirp_online_background_s(l->online));
     return CHIRP_OK;
 }
@@ -129,25 +112,23 @@ static chirp_status create_steps(loop *l, chirp_error *err)
     if (!l->steps)
         return chirp_fail_memory(err, "blocks");
     for (l->depth = 0; l->depth < depth; l->depth++)
-        l->steps[l->depth].singles = l->singles[l->depth % OFFLINE_DEPTH];
+        l->steps[l->depth].found = &l->found[l->depth % OFFLINE_DEPTH];
     return CHIRP_OK;
 }
 
 static chirp_status create_parts(loop *l, chirp_error *err)
 {
     const chirp_run *run = l->run;
-    const chirp_search_options *options = run->options;
     CHIRP_TRY(chirp_conditioning_create(run, &l->conditioning, err));
     CHIRP_TRY(create_steps(l, err));
-    for (int d = 0; d < run->detector_count; d++)
-        CHIRP_TRY(chirp_seam_create(chirp_bank_count(run->bank), options->engine.cluster_window_s,
-                                    run->online, &l->seams[d], err));
+    CHIRP_TRY(chirp_filtering_create(run, &l->filtering, err));
     l->feeder.run = run;
     l->feeder.lookahead = l->conditioning.lookahead;
     l->feeder.schedule.stride_s = run->stride_s;
     if (!run->online)
         return chirp_results_create(run, &l->results, err);
-    CHIRP_TRY(chirp_online_create(run, NULL, 0, &l->online, err));
+    const chirp_early *early = &l->filtering.early;
+    CHIRP_TRY(chirp_online_create(run, early->searches, early->count, &l->online, err));
     l->feeder.schedule.position_s = chirp_online_resume_s(l->online);
     return CHIRP_OK;
 }
@@ -158,13 +139,12 @@ static void free_parts(loop *l)
     chirp_online_free(l->online);
     chirp_feeder_free(&l->feeder);
     chirp_conditioning_free(&l->conditioning);
-    for (int d = 0; d < l->run->detector_count; d++) {
-        chirp_seam_free(l->seams[d]);
-        for (size_t i = 0; i < l->depth; i++)
+    chirp_filtering_free(&l->filtering);
+    for (size_t i = 0; i < l->depth; i++)
+        for (int d = 0; d < l->run->detector_count; d++)
             chirp_conditioned_free(&l->steps[i].blocks[d]);
-        for (size_t i = 0; i < OFFLINE_DEPTH; i++)
-            chirp_triggers_free(&l->singles[i][d].triggers);
-    }
+    for (size_t i = 0; i < OFFLINE_DEPTH; i++)
+        chirp_found_free(&l->found[i]);
     free(l->steps);
 }
 
@@ -173,7 +153,7 @@ static chirp_status stream(loop *l, chirp_error *err)
     const chirp_run *run = l->run;
     const chirp_stage stages[] = {
         {.lanes = run->detector_count, .run = condition, .teams = l->conditioning.teams},
-        {.lanes = 1, .run = filter, .lead = OFFLINE_DEPTH},
+        {.lanes = 1, .run = filter, .teams = l->filtering.teams, .lead = OFFLINE_DEPTH},
         {.lanes = run->detector_count, .run = join},
         {.lanes = 1, .run = run->online ? report : record}};
     const chirp_pipeline pipeline = {.context = l,
