@@ -162,8 +162,9 @@ static void show(chirp_alerts *a, const chirp_error *trouble)
 {
     if (*trouble->message && strcmp(trouble->message, a->counts.problem.message) != 0)
         chirp_log_warn("alerts: %s", trouble->message);
+    const bool is_owing = a->outbox.count > 0 && a->policy.command;
     a->counts.pending = a->outbox.count;
-    a->counts.problem = *trouble->message || a->outbox.count == 0 ? *trouble : a->last_failure;
+    a->counts.problem = *trouble->message || !is_owing ? *trouble : a->last_failure;
     pthread_mutex_lock(&a->lock);
     a->shown = a->counts;
     pthread_mutex_unlock(&a->lock);
