@@ -16,6 +16,7 @@ from playwright.sync_api import Page, expect, sync_playwright
 PATIENCE_S = 120
 SETTINGS = """
 service = { listen = "127.0.0.1:0"; };
+early_warning = { frequencies = "38"; };
 serve = { timeout = 0.5; };
 alert = { command = ["true"]; snr = 15; };
 """
@@ -73,7 +74,7 @@ def check_searching(page: Page, folder: Path) -> None:
     expect(page.locator("[data-detector=V1]")).to_contain_text("no data")
     expect(page.locator("#range path")).to_have_count(3)
     expect(page.locator("#latency path")).to_have_attribute("d", re.compile(r"^M[\d. h]+L"))
-    for mark in ("alert level", "update"):
+    for mark in ("alert level", "update", "early warning"):
         expect(page.locator("#candidates .tag", has_text=mark).first).to_be_visible()
     page.screenshot(path=folder / "light.png", full_page=True)
     page.emulate_media(color_scheme="dark")
