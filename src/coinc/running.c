@@ -18,7 +18,8 @@ enum { FULL_HITS = 1 << 25, KINDS = CHIRP_MAX_DETECTORS + 1 };
 /* The stretch in hand is slid when that would lengthen some background by this factor. */
 static const double RENEWAL_GROWTH = 1.5;
 
-/* How far the thread may lag: a share of the time that it has covered, within limits. */
+/* How far the thread may lag, beyond what the clock explains: a share of the time that it has
+ * covered, within limits. */
 static const double LAG_SHARE = 0.25, LEAST_LAG_S = 4, MOST_LAG_S = 512;
 
 struct chirp_running {
@@ -214,7 +215,7 @@ chirp_status chirp_running_keep_up(chirp_running *running, chirp_error *err)
         covered_s = fmax(covered_s, running->shown[d].live_s);
     pthread_mutex_unlock(&running->lock);
     const double lag_s = fmin(fmax(LAG_SHARE * covered_s, LEAST_LAG_S), MOST_LAG_S);
-    return chirp_job_thread_await(running->thread, lag_s, err);
+    return chirp_job_thread_await(running->thread, chirp_job_thread_age_s(running->thread) + lag_s, err);
 }
 
 chirp_status chirp_running_complete(chirp_running *running, chirp_error *err)

@@ -27,7 +27,7 @@ void chirp_running_free(chirp_running *running); /* accepts NULL */
 /* Takes over each span's sample in turn, even on failure. */
 chirp_status chirp_running_add(chirp_running *running, chirp_sample *sample, chirp_error *err);
 
-/* Waits if the background is far behind, as it is when spans come faster than real time. */
+/* Waits only if spans come faster than real time, and have left the background far behind. */
 chirp_status chirp_running_keep_up(chirp_running *running, chirp_error *err);
 
 /* Waits until every span so far is in the background. */

@@ -1,7 +1,9 @@
 #include "core/job_thread.h"
 
+#include "core/clock.h"
 #include "core/hd.h"
 
+#include <math.h>
 #include <omp.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -15,7 +17,7 @@ enum { NICENESS = 5, TICK_NS = 100000000, SECOND_NS = 1000000000 };
 typedef struct queued {
     struct queued *next;
     void *job;
-    double load;
+    double load, given_s;
 } queued;
 
 struct chirp_job_thread {
@@ -130,7 +132,7 @@ chirp_status chirp_job_thread_give(chirp_job_thread *thread, void *job, double l
         thread->options.discard(job);
         return chirp_fail_memory(err, "a thread's work");
     }
-    *added = (queued){.job = job, .load = load};
+    *added = (queued){.job = job, .load = load, .given_s = chirp_clock_s()};
     pthread_mutex_lock(&thread->lock);
     *(thread->first ? &thread->last->next : &thread->first) = added;
     thread->last = added;
@@ -150,4 +152,17 @@ chirp_status chirp_job_thread_await(chirp_job_thread *thread, double load, chirp
         *err = thread->error;
     pthread_mutex_unlock(&thread->lock);
     return status;
+}
+
+chirp_status chirp_job_thread_check(chirp_job_thread *thread, chirp_error *err)
+{
+    return chirp_job_thread_await(thread, INFINITY, err);
+}
+
+double chirp_job_thread_age_s(chirp_job_thread *thread)
+{
+    pthread_mutex_lock(&thread->lock);
+    const double age_s = thread->first ? chirp_clock_s() - thread->first->given_s : 0;
+    pthread_mutex_unlock(&thread->lock);
+    return age_s;
 }

@@ -31,4 +31,10 @@ chirp_status chirp_job_thread_give(chirp_job_thread *thread, void *job, double l
 /* Waits until the jobs that are not done have at most this load. Gives the work's failure. */
 chirp_status chirp_job_thread_await(chirp_job_thread *thread, double load, chirp_error *err);
 
+/* The same, with no wait. */
+chirp_status chirp_job_thread_check(chirp_job_thread *thread, chirp_error *err);
+
+/* How long ago the oldest job that is not done was given; 0 if there is none. */
+double chirp_job_thread_age_s(chirp_job_thread *thread);
+
 #endif

@@ -229,3 +229,8 @@ chirp_status chirp_herald_finish(chirp_herald *herald, chirp_error *err)
 {
     return chirp_job_thread_await(herald->thread, 0, err);
 }
+
+chirp_status chirp_herald_check(const chirp_herald *herald, chirp_error *err)
+{
+    return chirp_job_thread_check(herald->thread, err);
+}

@@ -25,4 +25,7 @@ chirp_status chirp_herald_end_span(chirp_herald *herald, chirp_segment span,
 /* Waits for the follow-ups. */
 chirp_status chirp_herald_finish(chirp_herald *herald, chirp_error *err);
 
+/* Gives its thread's failure, if there is one. Any thread may ask. */
+chirp_status chirp_herald_check(const chirp_herald *herald, chirp_error *err);
+
 #endif

@@ -152,3 +152,8 @@ chirp_status chirp_keeper_finish(chirp_keeper *keeper, chirp_error *err)
 {
     return chirp_job_thread_await(keeper->thread, 0, err);
 }
+
+chirp_status chirp_keeper_check(const chirp_keeper *keeper, chirp_error *err)
+{
+    return chirp_job_thread_check(keeper->thread, err);
+}

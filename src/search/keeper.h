@@ -19,4 +19,7 @@ chirp_status chirp_keeper_add(chirp_keeper *keeper, chirp_segment span,
 /* Waits until the books have every span. */
 chirp_status chirp_keeper_finish(chirp_keeper *keeper, chirp_error *err);
 
+/* Gives its thread's failure, if there is one. Any thread may ask. */
+chirp_status chirp_keeper_check(const chirp_keeper *keeper, chirp_error *err);
+
 #endif

@@ -164,6 +164,12 @@ chirp_status chirp_online_add(chirp_online *online, chirp_segment span,
                                       : CHIRP_OK;
 }
 
+chirp_status chirp_online_check(const chirp_online *online, chirp_error *err)
+{
+    CHIRP_TRY(chirp_keeper_check(online->keeper, err));
+    return chirp_herald_check(online->herald, err);
+}
+
 double chirp_online_background_s(const chirp_online *online)
 {
     return chirp_running_background_s(chirp_live_background(online->searches[0].live));

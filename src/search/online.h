@@ -34,6 +34,9 @@ chirp_status chirp_online_add(chirp_online *online, chirp_segment span,
                               const chirp_conditioned *blocks, const chirp_singles *singles,
                               chirp_error *err);
 
+/* Gives any failure to write a file. Any thread may ask, so that it is seen while no spans come. */
+chirp_status chirp_online_check(const chirp_online *online, chirp_error *err);
+
 double chirp_online_background_s(const chirp_online *online);
 
 /* Completes the files of a run whose loop ended with `outcome`, which `err` explains if it is a

@@ -44,6 +44,8 @@ static chirp_status feed(void *context, size_t slot, chirp_feed_state *state, ch
     loop *l = context;
     step *s = &l->steps[slot];
     *state = CHIRP_FEED_NOT_YET;
+    if (l->online)
+        CHIRP_TRY(chirp_online_check(l->online, err));
     if (chirp_observe_paused(l->run))
         return CHIRP_OK;
     CHIRP_TRY(chirp_feeder_next(&l->feeder, &s->span, &s->share_done, state, err));
