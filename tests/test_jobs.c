@@ -107,6 +107,32 @@ static void a_failed_task_is_requeued_but_not_a_cancelled_one(void **state)
     assert_string_equal(read_in(&run, "calls"), "");
 }
 
+#define ODD "Zoë's \"O4\" `false` $(false) %j \\ #;*\n"
+
+/* The inputs are relative, and the jobs run from another folder. */
+static void the_jobs_repeat_a_single_search_whatever_the_paths(void **state)
+{
+    (void)state;
+    const test_path here = test_scratch(""), run = test_scratch("Zoë's \"run\" $(false)");
+    const test_path bank = test_write_text(ODD ".txt", "mass1 mass2\n12 9\n");
+    const test_path strain = test_scratch("-" ODD), single = test_scratch("single");
+    test_run_ok("simulate", "--start", "1400002432", "--duration", "256", "--sample-rate", "2048",
+                "--signal", "12,9", "-o", strain.text);
+    test_run_ok("search", "--device", "cpu", "--bank", bank.text, "-o", single.text, strain.text);
+    setenv("HERE", here.text, 1);
+    setenv("ODD", ODD, 1);
+    assert_int_equal(shell(&run,
+                           "chirpd=$(realpath \"${CHIRPD:-build/chirpd}\") && cd \"$HERE\" && "
+                           "\"$chirpd\" jobs --scheduler slurm --shards 2 --cores 1 --device cpu "
+                           "--bank \"$ODD.txt\" -o \"$RUN\" -- \"-$ODD\" >/dev/null"),
+                     0);
+    assert_int_equal(shell(&run, "for job in 0 1 1 merge; do \"$RUN/job\" $job || exit; done"), 0);
+    const char *candidates = read_in(&single, "candidates.jsonl");
+    assert_contains(candidates, "network_snr");
+    assert_string_equal(read_in(&run, "results/candidates.jsonl"), candidates);
+    assert_contains(read_in(&run, "logs/merge.log"), "14000026");
+}
+
 static void mistakes_are_refused_before_anything_is_written(void **state)
 {
     (void)state;
@@ -143,6 +169,7 @@ int main(void)
         cmocka_unit_test(only_shards_get_gpus_and_must_find_them),
         cmocka_unit_test(the_merge_waits_for_the_whole_array),
         cmocka_unit_test(a_failed_task_is_requeued_but_not_a_cancelled_one),
+        cmocka_unit_test(the_jobs_repeat_a_single_search_whatever_the_paths),
         cmocka_unit_test(mistakes_are_refused_before_anything_is_written),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

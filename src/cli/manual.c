@@ -39,7 +39,7 @@ static void print_command(const cli_command *command, FILE *to)
 {
     char text[1024];
     fprintf(to, ".SS %s\n", command->name);
-    snprintf(text, sizeof text, "       chirpd %s %s\n\n%s.", command->name, command->usage,
+    snprintf(text, sizeof text, "       chirpd %s %s\n\n%s.\n\n", command->name, command->usage,
              command->summary);
     print_text(text, to);
     if (command->details)
