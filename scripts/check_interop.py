@@ -6,6 +6,7 @@ import json
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -40,11 +41,35 @@ def peer(name: str) -> Path:
     return Path(sys.executable).parent / name
 
 
+def followed_up(out: Path) -> list[Candidate]:
+    """The candidates so far, best first."""
+    path = out / "candidates.jsonl"
+    lines = map(json.loads, path.read_text().split("\n")[:-1] if path.exists() else [])
+    return sorted((c for c in lines if c["followup"]), key=lambda candidate: -candidate["stat"])
+
+
 def search(out: Path, *arguments: object) -> list[Candidate]:
-    """The candidates, best first."""
     run(CHIRPD, "search", "-o", out, *arguments)
-    lines = (out / "candidates.jsonl").read_text().splitlines()
-    return sorted(map(json.loads, lines), key=lambda candidate: -candidate["stat"])
+    return followed_up(out)
+
+
+def serve(out: Path, bank: Path, files: list[Path], gps_s: float) -> list[Candidate]:
+    """Replays the files to the daemon, until it has followed up an event at that time."""
+    live = out.with_name("live")
+    inputs = [f"{ifo}:{live / ifo}" for ifo in ("H1", "L1", "V1")]
+    for text in inputs:
+        Path(text[3:]).mkdir(parents=True)
+    words = [str(CHIRPD), "serve", f"--bank={bank}", "-sservice.listen=", f"-o{out}", *inputs]
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as daemon:
+        try:
+            run(CHIRPD, "replay", "--speed=4", "-o", live, *files)
+            for _ in range(120):
+                if any(abs(c["gps"] - gps_s) < 0.1 for c in followed_up(out)):
+                    break
+                time.sleep(0.5)
+        finally:
+            daemon.terminate()
+    return followed_up(out)
 
 
 def verdict(passed: object, text: str) -> bool:
@@ -155,9 +180,15 @@ def check_gw170817(folder: Path, args: argparse.Namespace) -> bool:
     files = sorted(args.strain.glob("?-?1_*-1187008867-32.hdf5"))
     if len(files) != 3:
         return verdict(False, f"{args.strain} lacks GW170817's three 32 s files; give --strain")
-    best = search(folder / "out", *files)[0]
-    match, header = localise(folder / "out/coinc" / best["followup"]["coinc_xml"], NGC_4993)
-    return verdict(match.searched_prob < 0.9, f"GW170817 and NGC 4993: {describe(match, header)}")
+    best = search(folder / "search", *files)[0]
+    (folder / "bank.txt").write_text(f"mass1 mass2\n{best['mass1']} {best['mass2']}\n")
+    online = serve(folder / "serve", folder / "bank.txt", files, best["gps"])[0]
+    passed = True
+    for name, found in (("search", best), ("serve", online)):
+        match, header = localise(folder / name / "coinc" / found["followup"]["coinc_xml"], NGC_4993)
+        text = f"GW170817 and NGC 4993, from {name}: {describe(match, header)}"
+        passed &= verdict(match.searched_prob < 0.9, text)
+    return passed
 
 
 def draw_signals(path: Path, count: int) -> Any:

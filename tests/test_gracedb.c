@@ -30,6 +30,15 @@ static json_t *search(const char *name, const char *setting)
     return test_best(test_candidates(out.text));
 }
 
+static const char *coinc_text(const char *folder)
+{
+    json_t *best = test_best(test_candidates(test_scratch(folder).text));
+    char path[128];
+    snprintf(path, sizeof path, "%s/coinc/%s", folder,
+             json_string_value(test_member(best, "followup.coinc_xml")));
+    return test_read_text(test_scratch(path).text);
+}
+
 static const char *after(const char *text, const char *mark)
 {
     assert_contains(text, mark);
@@ -64,10 +73,7 @@ static void the_file_holds_centred_series_and_the_psd_of_what_was_filtered(void 
 {
     (void)state;
     json_t *best = search("out", "filter.f_low=24");
-    char path[128];
-    snprintf(path, sizeof path, "out/coinc/%s",
-             json_string_value(test_member(best, "followup.coinc_xml")));
-    const char *xml = test_read_text(test_scratch(path).text), *series = xml, *name;
+    const char *xml = coinc_text("out"), *series = xml, *name;
     json_t *peak;
     long length = 0;
     json_object_foreach(test_member(best, "followup.detectors"), name, peak)
@@ -135,6 +141,17 @@ static void only_significant_candidates_get_one(void **state)
     assert_in_range(with, 1, json_array_size(candidates) - 1);
 }
 
+static void merged_shards_give_the_file_of_a_single_run(void **state)
+{
+    (void)state;
+    const test_path first = test_scratch("first"), second = test_scratch("second");
+    test_run_ok("search", "--bank", bank.text, "--shard=0/2", "-o", first.text, frames.text);
+    test_run_ok("search", "--bank", bank.text, "--shard=1/2", "-o", second.text, frames.text);
+    test_run_ok("merge", "-o", test_scratch("merged").text, first.text, second.text);
+    search("single", "filter.f_low=24");
+    assert_int_equal(strcmp(coinc_text("merged"), coinc_text("single")), 0);
+}
+
 /* Virgo's 50 Hz line is whitened away altogether. */
 static void a_psd_runs_past_a_strong_line(void **state)
 {
@@ -166,6 +183,7 @@ int main(void)
         cmocka_unit_test(the_file_holds_centred_series_and_the_psd_of_what_was_filtered),
         cmocka_unit_test(the_follow_up_keeps_the_strain_and_its_spectrum),
         cmocka_unit_test(only_significant_candidates_get_one),
+        cmocka_unit_test(merged_shards_give_the_file_of_a_single_run),
         cmocka_unit_test(a_psd_runs_past_a_strong_line),
     };
     return cmocka_run_group_tests(tests, simulate, NULL);
