@@ -36,7 +36,8 @@ static uint64_t bank_digest(const chirp_bank *bank)
 {
     uint64_t digest = 0;
     for (size_t i = 0; i < chirp_bank_count(bank); i++)
-        digest = mix_template(digest, &chirp_bank_templates(bank)[i]);
+        digest = mix(mix_template(digest, &chirp_bank_templates(bank)[i]),
+                     (uint64_t)chirp_bank_hashes(bank)[i]);
     return digest;
 }
 

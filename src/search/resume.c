@@ -89,6 +89,8 @@ static chirp_status find_stored(chirp_run *run, chirp_error *err)
         const chirp_chunk_file chunk = chirp_resume_chunk(run, portion->next);
         if (!all && !chirp_chunk_file_exists(chunk))
             break;
+        if (chirp_run_stopping(run))
+            return chirp_fail(err, CHIRP_ERR_IO, "stopped while checking the stored chunks");
         CHIRP_TRY(chirp_probes_check(run, chunk, err));
     }
     return CHIRP_OK;
