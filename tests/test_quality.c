@@ -116,7 +116,7 @@ static void a_search_obeys_the_lists(void **state)
     assert_true(test_number(test_best(test_near(candidates, start + 150, 1)), "network_snr") > 15);
 }
 
-static void hardware_injections_reach_the_candidate_even_through_a_replay(void **state)
+static void hardware_injections_reach_the_candidate_through_a_replay_and_a_merge(void **state)
 {
     (void)state;
     enum { RATE_HZ = 2048, SECONDS = 200 };
@@ -143,9 +143,13 @@ static void hardware_injections_reach_the_candidate_even_through_a_replay(void *
     assert_ok(chirp_make_folders(frames.text, &err), err);
     assert_ok(chirp_frame_write(&frame, frames.text, &err), err);
     test_run_ok("replay", "--speed", "0", "--frame-length", "64", "-o", copy.text, frames.text);
+    /* With no follow-up, the merge reads none of the flags itself. */
+    const test_path shard = test_scratch("flagged-shard");
+    test_run_ok("search", "--bank", test_write_text("one.txt", "mass1 mass2\n30 30\n").text, "-s",
+                setting("injections.file", signals).text, "--shard=0/1", "-o", shard.text,
+                copy.text);
     const test_process run =
-        test_run_ok("search", "--bank", test_write_text("one.txt", "mass1 mass2\n30 30\n").text,
-                    "-s", setting("injections.file", signals).text, "-o", out.text, copy.text);
+        test_run_ok("merge", "-soutput.followup_far=0", "-o", out.text, shard.text);
     assert_contains(run.out, "hardware injection");
     for (int t = 50; t <= 150; t += 50) {
         json_t *best = test_best(test_near(test_candidates(out.text), (double)TEST_GPS_S + t, 1));
@@ -163,7 +167,7 @@ int main(void)
         cmocka_unit_test(bad_lists_are_refused_with_the_cause),
         cmocka_unit_test(published_lists_load),
         cmocka_unit_test(a_search_obeys_the_lists),
-        cmocka_unit_test(hardware_injections_reach_the_candidate_even_through_a_replay),
+        cmocka_unit_test(hardware_injections_reach_the_candidate_through_a_replay_and_a_merge),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
