@@ -63,6 +63,18 @@ static void whole_runs_a_search(void **state)
     json_decref(report);
 }
 
+/* No alert can come before its merger's frame and the look-ahead have landed. */
+static void live_times_each_alert(void **state)
+{
+    (void)state;
+    json_t *report = report_of(test_run_ok("bench", SMALL, "--workload", "live", "--injections",
+                                           "2", "-s", "coinc.cluster_window=1", "--json"));
+    assert_int_equal(number(report, "detectors"), 3);
+    assert_int_equal(number(report, "alerted"), 2);
+    assert_true(number(report, "latency_median_s") > 0.45);
+    json_decref(report);
+}
+
 static void verify_passes_on_real_strain(void **state)
 {
     (void)state;
@@ -92,6 +104,7 @@ int main(void)
         cmocka_unit_test(classic_reports_each_engine_and_model),
         cmocka_unit_test(loop_counts_only_the_time_searched),
         cmocka_unit_test(whole_runs_a_search),
+        cmocka_unit_test(live_times_each_alert),
         cmocka_unit_test(verify_passes_on_real_strain),
         cmocka_unit_test(bad_options_are_refused),
     };

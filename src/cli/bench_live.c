@@ -230,6 +230,7 @@ static chirp_status measure(live *l, json_t *report, chirp_error *err)
     struct rusage usage;
     CHIRP_TRY(cli_bench_await(l->daemon, "serve", &usage, err));
     CHIRP_TRY(played);
+    read_alerts(l);
     json_t *summary;
     CHIRP_TRY(cli_bench_summary(l->site, &summary, err));
     cli_bench_describe(summary, &usage, report);

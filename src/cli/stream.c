@@ -48,9 +48,10 @@ static void on_candidate(void *best, const chirp_candidate *candidate)
 {
     cli_best_offer(best, candidate);
     if (candidate->event_id[0] && !candidate->series_file[0])
-        chirp_log_info("%s %s: GPS %.3f, network SNR %.1f, chirp mass %.3f, false-alarm rate %s, "
+        chirp_log_info("%s %s%s: GPS %.3f, network SNR %.1f, chirp mass %.3f, false-alarm rate %s, "
                        "latency %.1f s",
                        candidate->is_update ? "update to" : "candidate", candidate->event_id,
+                       candidate->cutoff_hz > 0 ? " (early warning)" : "",
                        chirp_gps_seconds(candidate->time), candidate->network_snr,
                        chirp_template_chirp_mass(&candidate->tmpl),
                        cli_far_text(candidate->far, " Hz").text, candidate->latency_s);

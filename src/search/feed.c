@@ -52,26 +52,29 @@ static chirp_status next_listed(chirp_feeder *feeder, chirp_segment *span_s, dou
     return CHIRP_OK;
 }
 
+/* How far the detectors' strain is ready: that of the slowest, and that of the quickest. */
+static chirp_segment ready_range_s(const chirp_feeder *feeder)
+{
+    chirp_segment range = {INT64_MAX, 0};
+    for (int d = 0; d < feeder->run->detector_count; d++) {
+        const int64_t own_s = chirp_source_ready(feeder->run->options->source, d) / CHIRP_SECOND;
+        range = (chirp_segment){CHIRP_MIN(range.start, own_s), CHIRP_MAX(range.end, own_s)};
+    }
+    return range;
+}
+
 static int64_t ready_s(const chirp_feeder *feeder)
 {
-    chirp_gps ready = INT64_MAX;
-    for (int d = 0; d < feeder->run->detector_count; d++) {
-        const chirp_gps own = chirp_source_ready(feeder->run->options->source, d);
-        ready = CHIRP_MIN(ready, own);
-    }
-    return ready / CHIRP_SECOND;
+    return ready_range_s(feeder).start;
 }
 
 /* What has landed, though another detector's frames may be on their way. */
 static bool last_span(chirp_feeder *feeder, chirp_segment *span_s)
 {
-    const chirp_segments *data = &feeder->data;
-    if (data->count == 0)
+    if (!chirp_schedule_next(&feeder->schedule, &feeder->data, INT64_MAX, true, span_s))
         return false;
-    const int64_t landed_s = (data->items[data->count - 1].end - lag_of(feeder)) / CHIRP_SECOND;
-    if (!chirp_schedule_next(&feeder->schedule, data, INT64_MAX, true, span_s))
-        return false;
-    span_s->end = CHIRP_MIN(span_s->end, CHIRP_MIN(landed_s, span_s->start + LAST_SPAN_S));
+    span_s->end =
+        CHIRP_MIN(span_s->end, CHIRP_MIN(ready_range_s(feeder).end, span_s->start + LAST_SPAN_S));
     return span_s->end > span_s->start;
 }
 
