@@ -1,6 +1,7 @@
 /* Neutron stars are announced before they merge. */
 #include "support/results.h"
 
+#include "chirp/sim.h"
 #include "core/file.h"
 #include "core/hd.h"
 #include "place/thin.h"

@@ -22,7 +22,7 @@ static double mean_power(chirp_engine_options options, const chirp_template *tmp
     options.chisq_bins = 0;
     block.first = first;
     block.end = end;
-    chirp_triggers series = test_series(&options, tmpl, &block, 16);
+    chirp_triggers series = test_snr_series(&options, tmpl, &block, 16);
     double mean = 0;
     for (size_t i = 0; i < series.count; i++)
         mean += pow(series.items[i].snr, 2) / (double)series.count;
@@ -36,7 +36,7 @@ static void noise_has_mean_power_2_and_reduced_chisq_1(void **state)
     test_block *noise = test_block_create(320, 2048, 1);
     for (size_t i = 0; i < CHIRP_COUNT(mixed); i++) {
         assert_near(mean_power(options, &mixed[i], noise->block, 0, noise->block.length), 2, 0.04);
-        chirp_triggers series = test_series(&options, &mixed[i], &noise->block, 400);
+        chirp_triggers series = test_snr_series(&options, &mixed[i], &noise->block, 400);
         double sum = 0;
         for (size_t j = 0; j < series.count; j++)
             sum += chirp_trigger_reduced_chisq(&series.items[j]);
@@ -102,7 +102,7 @@ static void a_trigger_is_the_largest_sample_in_its_window(void **state)
     options.chisq_bins = 0;
     const size_t window = 266;
     test_block *noise = test_block_create(96, 2048, 3);
-    chirp_triggers series = test_series(&options, &mixed[3], &noise->block, 1);
+    chirp_triggers series = test_snr_series(&options, &mixed[3], &noise->block, 1);
     noise->block.first = 1001;
     noise->block.end -= 1001;
     chirp_triggers triggers = test_filter(&options, &mixed[3], 1, &noise->block);
@@ -178,7 +178,7 @@ static void noise_beside_a_gate_is_not_made_louder(void **state)
     for (int gate = 0; gate < GATES; gate++)
         test_block_cut(noise, 2 * gate + 0.5, 2 * gate + 1.01);
     for (size_t i = 0; i < CHIRP_COUNT(heavy); i++) {
-        chirp_triggers series = test_series(&options, &heavy[i], &noise->block, STRIDE);
+        chirp_triggers series = test_snr_series(&options, &heavy[i], &noise->block, STRIDE);
         for (int place = 0; place < PERIOD; place++) {
             double mean = 0;
             for (int gate = 0; gate < GATES; gate++)

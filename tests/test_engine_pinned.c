@@ -125,7 +125,7 @@ static void trigger_and_series_are_pycbcs(void **state)
 
         block->block.first = got.sample - 32;
         block->block.end = got.sample + 33;
-        triggers = test_series(&options, &tmpl, &block->block, 1);
+        triggers = test_snr_series(&options, &tmpl, &block->block, 1);
         assert_series(row, &triggers);
         chirp_triggers_free(&triggers);
         test_block_free(block);

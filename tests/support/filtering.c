@@ -141,8 +141,8 @@ chirp_triggers test_filter(const chirp_engine_options *options, const chirp_temp
     return triggers;
 }
 
-chirp_triggers test_series(const chirp_engine_options *options, const chirp_template *tmpl,
-                           const chirp_block *block, int stride)
+chirp_triggers test_snr_series(const chirp_engine_options *options, const chirp_template *tmpl,
+                               const chirp_block *block, int stride)
 {
     chirp_error err;
     chirp_engine *engine;

@@ -46,8 +46,8 @@ void test_block_cut(test_block *block, double start_s, double end_s);
 /* Sorted triggers from a new engine. The caller frees them. */
 chirp_triggers test_filter(const chirp_engine_options *options, const chirp_template *templates,
                            size_t count, const chirp_block *block);
-chirp_triggers test_series(const chirp_engine_options *options, const chirp_template *tmpl,
-                           const chirp_block *block, int stride);
+chirp_triggers test_snr_series(const chirp_engine_options *options, const chirp_template *tmpl,
+                               const chirp_block *block, int stride);
 chirp_trigger test_loudest(const chirp_triggers *triggers);
 
 #endif
