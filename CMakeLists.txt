@@ -61,6 +61,7 @@ else()
   message(STATUS "Building without LIGO_LW XML banks (no expat)")
 endif()
 include(cmake/service.cmake)
+include(cmake/framel.cmake)
 
 if(CHIRP_CUDA AND CMAKE_CUDA_COMPILER)
   file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.cu)

@@ -29,3 +29,18 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
 }
+
+# Debian has no FrameL, which GWF frames need. Without it everything else still builds.
+install_framel() {
+    if [[ -e build-framel/include/FrameL.h ]] || pkg-config --exists framel; then
+        return
+    fi
+    if ! command -v micromamba >/dev/null; then
+        echo "No micromamba to install FrameL with; GWF frames are left out" >&2
+        return
+    fi
+    echo "Installing libframel in build-framel/" >&2
+    micromamba create --quiet --yes --no-deps --prefix "$PWD/build-framel" \
+        --override-channels --channel conda-forge libframel >&2 ||
+        echo "FrameL could not be installed; GWF frames are left out" >&2
+}

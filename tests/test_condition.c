@@ -470,6 +470,7 @@ static void a_followed_source_starts_with_12_s_and_needs_no_more_than_its_lookah
         assert_ok(chirp_source_open(&(chirp_source_options){.follow = true, .timeout_s = 1}, inputs,
                                     1, &source, &err),
                   err);
+        assert_ok(chirp_source_poll(source, 0, &err), err);
         assert_ok(chirp_conditioner_create(&defaults, source, 0, &conditioner, &err), err);
         assert_int_equal(chirp_conditioner_lookahead(conditioner), CHIRP_SECOND / 2);
         const chirp_gps end = (TEST_GPS_S + 12) * CHIRP_SECOND - CHIRP_SECOND / 2;

@@ -53,7 +53,9 @@ static void a_stalled_detector_is_given_up_on_and_rejoins(void **state)
     site_await(&s, 64);
     json_t *event = site_final_word(&s, 60.5);
     assert_int_equal(json_object_size(test_member(event, "detectors")), 1);
-    site_land(&s, NULL, 80, 96);
+    site_land(&s, "L1", 80, 81); /* until it is seen again, it is not waited for */
+    site_land(&s, "H1", 80, 81);
+    site_land(&s, NULL, 81, 96);
     test_succeeded(test_finish(daemon, SIGINT));
     assert_near(site_accounted_s(&s, "L1", 96, "no data"), 50, 0);
     assert_true(site_accounted_s(&s, "L1", 96, NULL) >= 40);

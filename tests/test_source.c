@@ -1,79 +1,9 @@
-#include "core/clock.h"
-#include "core/hd.h"
-#include "h5/h5.h"
-#include "source/internal.h"
-#include "support/program.h"
-#include "support/strain_files.h"
+#include "h5/handle.h"
+#include "support/ramp.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-
-enum { RATE = 512, SECONDS = 40 };
-
-/* Sample i of the test's time holds i + 1. */
-static double ramp[SECONDS * RATE];
-
-static int fill_ramp(void **state)
-{
-    (void)state;
-    for (size_t i = 0; i < CHIRP_COUNT(ramp); i++)
-        ramp[i] = (double)i + 1;
-    return 0;
-}
-
-static test_path write_ramp(const char *name, const char *channel, int from_s, int to_s)
-{
-    return test_write_series(name, (test_series){channel, (double)(TEST_GPS_S + from_s), RATE,
-                                                 ramp + from_s * RATE,
-                                                 (size_t)(to_s - from_s) * RATE, false});
-}
-
-typedef struct {
-    double end_s;
-    chirp_skip_reason reason;
-} stretch;
-
-/* Reads from the test's start, and checks each stretch's reason and the ramp where it is valid. */
-#define assert_stretches(source, ...)                                                              \
-    do {                                                                                           \
-        const stretch want_[] = {__VA_ARGS__};                                                     \
-        check_stretches(source, want_, CHIRP_COUNT(want_));                                        \
-    } while (0)
-
-static void check_stretches(chirp_source *source, const stretch *want, size_t count)
-{
-    const stretch *end = want + count;
-    chirp_reader *reader;
-    chirp_error err;
-    assert_ok(chirp_reader_create(source, 0, true, &reader, &err), err);
-    for (chirp_gps time = test_gps(0); want < end;) {
-        chirp_strain got;
-        assert_ok(chirp_reader_read(reader, (chirp_segment){time, test_gps(SECONDS)}, &got, &err),
-                  err);
-        assert_true(got.span.start == time && got.span.end > time);
-        assert_true(got.span.end <= test_gps(want->end_s));
-        assert_int_equal(got.reason, want->reason);
-        for (size_t i = 0; !got.reason && i < got.count; i++)
-            assert_near(got.samples[i], (double)(got.first - TEST_GPS_S * RATE) + (double)i + 1, 0);
-        time = got.span.end;
-        if (time == test_gps(want->end_s))
-            want++;
-    }
-    chirp_reader_free(reader);
-}
-
-static void assert_not_opened(const char *input, bool follow, const char *text)
-{
-    chirp_source *source;
-    chirp_error err;
-    const chirp_status status =
-        chirp_source_open(&(chirp_source_options){.follow = follow}, &input, 1, &source, &err);
-    assert_true(status == CHIRP_ERR_INPUT || status == CHIRP_ERR_CONFIG);
-    assert_null(source);
-    assert_contains(err.message, chirp_input_parse(input).path);
-    assert_contains(err.message, text);
-}
 
 static void files_in_any_order_with_gaps_and_overlaps(void **state)
 {
@@ -182,18 +112,6 @@ static void public_files_of_every_vintage(void **state)
     }
 }
 
-static test_path write_without_strain(const char *name)
-{
-    const test_path path = test_scratch(name);
-    chirp_h5 *file;
-    chirp_error err;
-    assert_ok(chirp_h5_create(path.text, &file, &err), err);
-    chirp_h5_write(file, "mass1", CHIRP_H5_F64, ramp, 4);
-    assert_ok(chirp_h5_commit(file, &err), err);
-    chirp_h5_close(file);
-    return path;
-}
-
 static void bad_inputs_are_refused_by_name(void **state)
 {
     (void)state;
@@ -217,111 +135,69 @@ static void bad_inputs_are_refused_by_name(void **state)
         "not a GPS time");
 }
 
-/* Frames of one second, for followed folders. */
-
-static const double TIMEOUT_S = 1000;
-
-static test_path frame_name(const char *folder, int second)
-{
-    test_path name;
-    snprintf(name.text, sizeof name.text, "%s/X-TEST-%lld-1.hdf5", folder,
-             (long long)(TEST_GPS_S + second));
-    return name;
-}
-
-static test_path land(const char *folder, int second)
-{
-    return write_ramp(frame_name(folder, second).text, "Strain", second, second + 1);
-}
-
-static chirp_source *follow(const char *hanford, const char *livingston, double timeout_s)
-{
-    char texts[2][1100];
-    snprintf(texts[0], sizeof texts[0], "H1:%s", test_scratch(hanford).text);
-    snprintf(texts[1], sizeof texts[1], "L1:%s", test_scratch(livingston).text);
-    chirp_source *source;
-    chirp_error err;
-    assert_ok(chirp_make_folders(texts[0] + 3, &err), err);
-    assert_ok(chirp_make_folders(texts[1] + 3, &err), err);
-    assert_ok(chirp_source_open(&(chirp_source_options){.follow = true, .timeout_s = timeout_s},
-                                (const char *[]){texts[0], texts[1]}, 2, &source, &err),
-              err);
-    return source;
-}
-
-static void assert_ready(chirp_source *source, int detector, double offset_s)
-{
-    chirp_error err;
-    assert_ok(chirp_source_poll(source, 0, &err), err);
-    assert_near(chirp_gps_seconds(chirp_source_ready(source, detector) - test_gps(0)), offset_s, 0);
-}
-
-static void late_frames_are_waited_for_until_the_timeout(void **state)
+static void a_length_that_the_file_cannot_hold_is_refused(void **state)
 {
     (void)state;
-    chirp_source *source = follow("late/H1", "late/L1", TIMEOUT_S);
-    assert_true(chirp_source_ready(source, 0) == 0);
-    land("late/H1", 0);
-    land("late/L1", 0);
-    land("late/H1", 2);
-    assert_ready(source, 0, 1);
-    land("late/H1", 1);
-    land("late/H1", 4);
-    assert_ready(source, 0, 3);
-    assert_ready(source, 1, 1);
-    assert_true(chirp_source_landed_unix_s(source, 0, test_gps(4.5)) > 1e9);
-
-    chirp_source_advance(source, chirp_clock_s() + TIMEOUT_S);
-    assert_ready(source, 0, 5);
-    assert_ready(source, 1, 5); /* stalled, so it keeps up with the other */
-    land("late/L1", 5);
-    assert_ready(source, 1, 6);
-    assert_stretches(source, {3, CHIRP_SKIP_NONE}, {4, CHIRP_SKIP_NO_DATA}, {5, CHIRP_SKIP_NONE});
-    chirp_source_free(source);
+    static const struct {
+        hsize_t count;
+        const char *text;
+    } claims[] = {{(hsize_t)RATE << 23, "too small to hold"}, {(hsize_t)1 << 60, "up to 16777216"}};
+    for (size_t i = 0; i < CHIRP_COUNT(claims); i++) {
+        const test_path path = test_scratch("huge.h5");
+        const double start_s = TEST_GPS_S, step_s = 1.0 / RATE;
+        chirp_h5 *file;
+        chirp_error err;
+        assert_ok(chirp_h5_create(path.text, &file, &err), err);
+        const hid_t layout = H5Pcreate(H5P_DATASET_CREATE);
+        const hid_t space = H5Screate_simple(1, &claims[i].count, NULL);
+        H5Pset_chunk(layout, 1, (hsize_t[]){4096});
+        H5Dclose(H5Dcreate2(file->id, "H1:STRAIN", H5T_NATIVE_DOUBLE, space, H5P_DEFAULT, layout,
+                            H5P_DEFAULT));
+        H5Sclose(space);
+        H5Pclose(layout);
+        chirp_h5_write_attribute(file, "H1:STRAIN", "x0", CHIRP_H5_F64, &start_s);
+        chirp_h5_write_attribute(file, "H1:STRAIN", "dx", CHIRP_H5_F64, &step_s);
+        assert_ok(chirp_h5_commit(file, &err), err);
+        chirp_h5_close(file);
+        assert_not_opened(path.text, false, claims[i].text);
+    }
+    assert_not_opened(
+        test_write_series("fast.h5", (test_series){"H1:X", 1, 131072, ramp, 9, 0}).text, false,
+        "up to 65536");
 }
 
-static void damaged_frames_become_gaps(void **state)
+static void add_series(chirp_h5 *file, const char *name, double rate_hz, const double *values,
+                       size_t count)
 {
-    (void)state;
-    chirp_source *source = follow("bad/H1", "bad/L1", TIMEOUT_S);
-    land("bad/H1", 0);
-    assert_int_equal(truncate(land("bad/H1", 1).text, 3000), 0);
-    assert_ready(source, 0, 1);
-    land("bad/H1", 1); /* its writer has finished */
-    write_without_strain(frame_name("bad/H1", 2).text);
-    assert_ready(source, 0, 3); /* a whole file is not waited for */
-    const test_path vanishes = land("bad/H1", 3), shrinks = land("bad/H1", 4);
-    land("bad/H1", 5);
-    assert_ready(source, 0, 6);
-    assert_int_equal(unlink(vanishes.text), 0);
-    assert_int_equal(truncate(shrinks.text, 3000), 0);
-    assert_stretches(source, {2, CHIRP_SKIP_NONE}, {5, CHIRP_SKIP_UNREADABLE},
-                     {6, CHIRP_SKIP_NONE});
-    chirp_source_free(source);
-
-    source = follow("bad/H1", "bad/L1", 0);
-    assert_ready(source, 0, 6);
-    assert_stretches(source, {2, CHIRP_SKIP_NONE}, {3, CHIRP_SKIP_UNREADABLE},
-                     {4, CHIRP_SKIP_NO_DATA}, {5, CHIRP_SKIP_UNREADABLE}, {6, CHIRP_SKIP_NONE});
-    chirp_source_free(source);
+    const double start_s = TEST_GPS_S, step_s = 1 / rate_hz;
+    chirp_h5_write(file, name, CHIRP_H5_F64, values, count);
+    chirp_h5_write_attribute(file, name, "x0", CHIRP_H5_F64, &start_s);
+    chirp_h5_write_attribute(file, name, "dx", CHIRP_H5_F64, &step_s);
 }
 
-static void rescans_find_new_frames_and_drop_old_ones(void **state)
+static void a_state_vector_in_gwpys_layout_is_obeyed(void **state)
 {
     (void)state;
-    land("old/H1", 0);
-    const test_path deleted = land("old/H1", 1);
-    land("old/H1", 2);
-    chirp_source *source = follow("old/H1", "old/L1", 0);
-    chirp_source_forget(source, 0, test_gps(1.5));
-    assert_int_equal(unlink(deleted.text), 0);
-    /* A link raises none of the events that are watched for. */
-    assert_int_equal(link(land("old", 3).text, test_scratch(frame_name("old/H1", 3).text).text), 0);
+    const test_path path = test_scratch("state.h5");
+    /* Four values a second, as floats, ending a second early. Bit 10 is Virgo's own. */
+    const double good = 0x5e3, burst = good - 0x80;
+    const double bits[12] = {good,  good, good - 2, good, NAN,  good,
+                             burst, good, 0x1e3,    good, good, good};
+    chirp_h5 *file;
     chirp_error err;
-    for (int i = 0; i < 100 && chirp_source_ready(source, 0) < test_gps(4); i++)
-        assert_ok(chirp_source_poll(source, 0.1, &err), err);
-    assert_stretches(source, {2, CHIRP_SKIP_NO_DATA}, {4, CHIRP_SKIP_NONE});
-    assert_int_equal(source->feeds[0].line.count, 2);
+    assert_ok(chirp_h5_create(path.text, &file, &err), err);
+    add_series(file, "V1:Hrec_hoft_16384Hz", RATE, ramp, 4 * RATE);
+    add_series(file, "V1:DQ_ANALYSIS_STATE_VECTOR", 4, bits, CHIRP_COUNT(bits));
+    assert_ok(chirp_h5_commit(file, &err), err);
+    chirp_h5_close(file);
+    chirp_source *source = test_open_files(path.text);
+    assert_stretches(source, {0.5, CHIRP_SKIP_NONE}, {0.75, CHIRP_SKIP_QUALITY},
+                     {1, CHIRP_SKIP_NONE}, {1.25, CHIRP_SKIP_QUALITY}, {2, CHIRP_SKIP_NONE},
+                     {2.25, CHIRP_SKIP_QUALITY}, {3, CHIRP_SKIP_NONE}, {4, CHIRP_SKIP_QUALITY});
+    assert_int_equal(chirp_source_hardware_injections(source, 0, (chirp_segment){0, test_gps(1.5)}),
+                     0);
+    assert_int_equal(chirp_source_hardware_injections(source, 0, (chirp_segment){0, test_gps(4)}),
+                     1 << CHIRP_HARDWARE_BURST);
     chirp_source_free(source);
 }
 
@@ -333,9 +209,8 @@ int main(void)
         cmocka_unit_test(a_fractional_start_is_right_to_the_sample),
         cmocka_unit_test(public_files_of_every_vintage),
         cmocka_unit_test(bad_inputs_are_refused_by_name),
-        cmocka_unit_test(late_frames_are_waited_for_until_the_timeout),
-        cmocka_unit_test(damaged_frames_become_gaps),
-        cmocka_unit_test(rescans_find_new_frames_and_drop_old_ones),
+        cmocka_unit_test(a_length_that_the_file_cannot_hold_is_refused),
+        cmocka_unit_test(a_state_vector_in_gwpys_layout_is_obeyed),
     };
     return cmocka_run_group_tests(tests, fill_ramp, NULL);
 }

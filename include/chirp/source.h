@@ -57,7 +57,8 @@ typedef struct {
 
 typedef struct chirp_source chirp_source; /* threads may share it; one at a time may poll it */
 
-/* Each input is [IFO:]FILE or [IFO:]DIR. The caller frees *out; on failure *out is NULL. */
+/* Each input is [IFO:]FILE or [IFO:]DIR; a file holds strain, or lists others. Followed folders are
+ * first looked into by chirp_source_poll. The caller frees *out; on failure *out is NULL. */
 chirp_status chirp_source_open(const chirp_source_options *options, const char *const *inputs,
                                size_t count, chirp_source **out, chirp_error *err);
 void chirp_source_free(chirp_source *source); /* accepts NULL */
@@ -92,7 +93,8 @@ int chirp_source_detector_count(const chirp_source *source);
 const char *chirp_source_detector_name(const chirp_source *source, int detector);
 bool chirp_source_follows(const chirp_source *source);
 
-/* Replaces `out` with the time that the detector's files span, valid or not. */
+/* Replaces `out` with the time that the detector's files span, valid or not. When following,
+ * a frame whose time is wild is left out. */
 chirp_status chirp_source_segments(chirp_source *source, int detector, chirp_segments *out,
                                    chirp_error *err);
 
@@ -104,11 +106,13 @@ chirp_status chirp_source_poll(chirp_source *source, double wait_s, chirp_error 
 void chirp_source_set_timeout(chirp_source *source, double timeout_s);
 
 /* All strain before this time has landed or has been given up on. A hole is given up on when the
- * files on both sides of it are timeout_s old; the far side may be another detector's. It never
- * goes back. When following, it is 0 until some file has landed; otherwise it is INT64_MAX. */
+ * files on both sides of it are timeout_s old; the far side may be another detector's. A detector
+ * that has timed out keeps up with the others until it is back. It never goes back. When following,
+ * it is 0 until two frames or 12 s have landed; otherwise it is INT64_MAX. */
 chirp_gps chirp_source_ready(chirp_source *source, int detector);
 
-/* When following: lets go of the detector's files that end before this time. */
+/* When following: lets go of the detector's files that end before this time. Those whose names
+ * say so are then never opened. */
 void chirp_source_forget(chirp_source *source, int detector, chirp_gps before);
 
 /* The Unix time at which the file that holds this GPS time was written, or 0 if there is none. */

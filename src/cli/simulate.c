@@ -1,13 +1,12 @@
 #include "chirp/log.h"
-#include "cli/cli.h"
+#include "cli/frames.h"
 #include "cli/signals.h"
 #include "core/array.h"
 #include "core/file.h"
 #include "core/hd.h"
-#include "sim/frame.h"
 
 #include <inttypes.h>
-#include <math.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,6 +14,7 @@ static const cli_option options[] = {
     CLI_NOISE_OPTIONS,
     {"duration", "S", "seconds of strain (256)"},
     {"frame-length", "S", "seconds in each file (4096)"},
+    CLI_FRAME_OPTIONS,
     {"sample-rate", "HZ", "a power of two (4096)"},
     {"no-noise", NULL, "write the signals alone"},
     {"signal", "M1,M2", "add a binary of these masses; M1,M2,S1,S2 gives it aligned spins"},
@@ -23,12 +23,15 @@ static const cli_option options[] = {
     {0},
 };
 
+enum { MAX_FILE_SAMPLES = 1 << 28, SAMPLES_AT_ONCE = 1 << 27 };
+
 static const char *const presets[] = {"simulate.duration=256", NULL};
 
 typedef struct {
     const char *folder;
     chirp_simulation noise;
     int64_t frame_s;
+    chirp_frame form; /* what all the frames share */
     bool noiseless;
     double f_low_hz;
     chirp_injections signals;
@@ -49,18 +52,13 @@ static chirp_status read_options(const cli_args *args, simulation *sim, chirp_er
     if (sim->noiseless && args->config.simulate_glitch_rate_hz > 0)
         return chirp_fail(err, CHIRP_ERR_CONFIG, "give --no-noise or --glitch-rate, not both");
     sim->frame_s = CHIRP_MIN(sim->frame_s, args->config.simulate_duration_s);
+    if (sim->frame_s * rate_hz > MAX_FILE_SAMPLES)
+        return chirp_fail(err, CHIRP_ERR_CONFIG,
+                          "a file may hold up to %d samples: lower --frame-length",
+                          MAX_FILE_SAMPLES);
+    sim->form = (chirp_frame){.kind = "SIM", .sample_rate_hz = (int)rate_hz};
+    CHIRP_TRY(cli_frame_format(args, &sim->form, err));
     return chirp_config_simulation(&args->config, (int)rate_hz, &sim->noise, err);
-}
-
-static double network_snr(const simulation *sim, const chirp_injection *signal)
-{
-    double snr = 0;
-    for (int d = 0; d < sim->noise.detector_count; d++) {
-        const chirp_simulated_detector *each = &sim->noise.detectors[d];
-        snr = hypot(snr, chirp_injection_snr(signal, chirp_detector_find(each->name), &each->psd,
-                                             sim->f_low_hz));
-    }
-    return snr;
 }
 
 static chirp_status read_binary(const char *text, chirp_template *binary, chirp_error *err)
@@ -80,28 +78,17 @@ static chirp_status read_binary(const char *text, chirp_template *binary, chirp_
                       text);
 }
 
-/* The source stands over North America, where both LIGO detectors hear it well. */
 static chirp_status make_signal(const cli_args *args, const simulation *sim,
                                 chirp_injection *signal, chirp_error *err)
 {
-    const double longitude_rad = 4.5, latitude_rad = 0.8;
     double snr = 20, merger_s = 0.75 * (double)sim->noise.duration_s;
     CHIRP_TRY(cli_number(args, "snr", 0.1, 1e5, &snr, err));
     CHIRP_TRY(cli_number(args, "merger", 0, (double)sim->noise.duration_s, &merger_s, err));
-    const double gps_s = (double)sim->noise.start_s + merger_s;
-    *signal = (chirp_injection){
-        .binary = chirp_config_signal_defaults(&args->config),
-        .gps_s = gps_s,
-        .distance_mpc = 1,
-        .ra_rad = fmod(chirp_sidereal_time_rad(gps_s) + longitude_rad, 2 * CHIRP_PI),
-        .dec_rad = latitude_rad};
+    *signal = (chirp_injection){.binary = chirp_config_signal_defaults(&args->config),
+                                .gps_s = (double)sim->noise.start_s + merger_s};
     CHIRP_TRY(read_binary(cli_value(args, "signal"), &signal->binary, err));
-    if (chirp_injection_resolve(signal, err) != CHIRP_OK)
+    if (cli_place_signal(&sim->noise, sim->f_low_hz, snr, signal, err) != CHIRP_OK)
         return chirp_fail(err, CHIRP_ERR_CONFIG, "--signal: %s", err->message);
-    signal->distance_mpc = network_snr(sim, signal) / snr;
-    if (signal->distance_mpc == 0)
-        return chirp_fail(err, CHIRP_ERR_CONFIG, "--signal: it ends at %.3g Hz, below filter.f_low",
-                          chirp_template_f_end_hz(&signal->binary));
     return CHIRP_OK;
 }
 
@@ -125,10 +112,13 @@ static chirp_status load_signals(const cli_args *args, simulation *sim, chirp_er
 }
 
 static chirp_status write_frames(const simulation *sim, chirp_noise *noise,
-                                 chirp_injector *injector, chirp_frame frame, chirp_error *err)
+                                 chirp_injector *injector, chirp_frame frame, chirp_segment files,
+                                 chirp_error *err)
 {
-    const int64_t end_s = sim->noise.start_s + sim->noise.duration_s;
-    for (frame.start_s = sim->noise.start_s; frame.start_s < end_s; frame.start_s += sim->frame_s) {
+    const int64_t start_s = sim->noise.start_s + files.start * sim->frame_s;
+    const int64_t end_s =
+        sim->noise.start_s + CHIRP_MIN(files.end * sim->frame_s, sim->noise.duration_s);
+    for (frame.start_s = start_s; frame.start_s < end_s; frame.start_s += sim->frame_s) {
         frame.duration_s = CHIRP_MIN(sim->frame_s, end_s - frame.start_s);
         const int64_t first = frame.start_s * sim->noise.sample_rate_hz;
         const size_t count = (size_t)(frame.duration_s * sim->noise.sample_rate_hz);
@@ -143,13 +133,13 @@ static chirp_status write_frames(const simulation *sim, chirp_noise *noise,
     return CHIRP_OK;
 }
 
-static chirp_status write_detector(const simulation *sim, const char *name, chirp_error *err)
+/* The detector's files of these numbers. */
+static chirp_status write_files(const simulation *sim, const char *name, chirp_segment files,
+                                chirp_error *err)
 {
-    const chirp_frame frame = {
-        .detector = name,
-        .kind = "SIM",
-        .sample_rate_hz = sim->noise.sample_rate_hz,
-        .samples = malloc((size_t)(sim->frame_s * sim->noise.sample_rate_hz) * sizeof(double))};
+    chirp_frame frame = sim->form;
+    frame.detector = name;
+    frame.samples = malloc((size_t)(sim->frame_s * frame.sample_rate_hz) * sizeof(double));
     if (!frame.samples)
         return chirp_fail_memory(err, "a frame: lower --frame-length");
     chirp_noise *noise = NULL;
@@ -158,24 +148,34 @@ static chirp_status write_detector(const simulation *sim, const char *name, chir
     if (status == CHIRP_OK && !sim->noiseless)
         status = chirp_simulation_noise(&sim->noise, name, &noise, err);
     if (status == CHIRP_OK)
-        status = write_frames(sim, noise, injector, frame, err);
+        status = write_frames(sim, noise, injector, frame, files, err);
     chirp_noise_free(noise);
     chirp_injector_free(injector);
     free(frame.samples);
     return status;
 }
 
+/* Threads take a detector each, or a share of one as far as memory allows. */
 static chirp_status write_detectors(const simulation *sim, chirp_error *err)
 {
-    chirp_status statuses[CHIRP_MAX_DETECTORS];
-    chirp_error errors[CHIRP_MAX_DETECTORS];
+    const int detectors = sim->noise.detector_count;
+    const int64_t files = chirp_ceil_div(sim->noise.duration_s, sim->frame_s);
+    const int64_t threads = CHIRP_MIN(omp_get_max_threads(),
+                                      SAMPLES_AT_ONCE / (sim->frame_s * sim->noise.sample_rate_hz));
+    const int shares = (int)CHIRP_MAX(1, CHIRP_MIN(files, threads / detectors));
+    chirp_status status = CHIRP_OK;
 #pragma omp parallel for schedule(dynamic)
-    for (int i = 0; i < sim->noise.detector_count; i++)
-        statuses[i] = write_detector(sim, sim->noise.detectors[i].name, &errors[i]);
-    for (int i = 0; i < sim->noise.detector_count; i++)
-        if (statuses[i] != CHIRP_OK)
-            return chirp_fail(err, statuses[i], "%s", errors[i].message);
-    return CHIRP_OK;
+    for (int i = 0; i < detectors * shares; i++) {
+        const int share = i / detectors;
+        const chirp_segment own = {files * share / shares, files * (share + 1) / shares};
+        chirp_error own_err;
+        const chirp_status own_status =
+            write_files(sim, sim->noise.detectors[i % detectors].name, own, &own_err);
+#pragma omp critical
+        if (own_status != CHIRP_OK && status == CHIRP_OK)
+            status = chirp_fail(err, own_status, "%s", own_err.message);
+    }
+    return status;
 }
 
 /* A table that injections.file reads, of the signals that merge in the simulated time. */
@@ -192,7 +192,7 @@ static void print_signals(const simulation *sim)
             continue;
         }
         cli_print_signal(s, stdout);
-        printf(" %.2f\n", network_snr(sim, s));
+        printf(" %.2f\n", cli_network_snr(&sim->noise, sim->f_low_hz, s));
     }
     if (outside > 0)
         chirp_log_warn("%zu of %zu signals merge outside the simulated time (see --start)", outside,

@@ -37,6 +37,9 @@ chirp_status chirp_h5_create(const char *path, chirp_h5 **out, chirp_error *err)
  * be closed, and is of no other use. */
 chirp_status chirp_h5_commit(chirp_h5 *file, chirp_error *err);
 
+/* In place of that: the file's bytes. The caller frees *bytes, even on failure. */
+chirp_status chirp_h5_image(chirp_h5 *file, void **bytes, size_t *size, chirp_error *err);
+
 /* Accepts NULL. A created file that was not committed is never written. */
 void chirp_h5_close(chirp_h5 *file);
 
@@ -81,6 +84,9 @@ chirp_status chirp_h5_read_string(chirp_h5 *file, const char *object, const char
 
 void chirp_h5_write(chirp_h5 *file, const char *name, chirp_h5_type type, const void *values,
                     size_t count);
+
+/* One or more doubles, in chunks that are gzipped outside the lock. */
+void chirp_h5_write_gzipped(chirp_h5 *file, const char *name, const double *values, size_t count);
 
 /* One number. */
 void chirp_h5_write_attribute(chirp_h5 *file, const char *object, const char *attribute,

@@ -146,15 +146,25 @@ static chirp_status copy_image(const chirp_h5 *file, void **bytes, ssize_t *size
     return CHIRP_ERR_IO;
 }
 
-chirp_status chirp_h5_commit(chirp_h5 *file, chirp_error *err)
+chirp_status chirp_h5_image(chirp_h5 *file, void **bytes, size_t *size, chirp_error *err)
 {
+    *bytes = NULL;
+    *size = 0;
     if (file->write_status != CHIRP_OK)
         return chirp_fail(err, file->write_status, "%s", file->write_error.message);
-    void *bytes = NULL;
-    ssize_t size;
+    ssize_t length;
     chirp_h5_lock();
-    chirp_status status = copy_image(file, &bytes, &size, err);
+    const chirp_status status = copy_image(file, bytes, &length, err);
     chirp_h5_unlock();
+    *size = (size_t)length;
+    return status;
+}
+
+chirp_status chirp_h5_commit(chirp_h5 *file, chirp_error *err)
+{
+    void *bytes;
+    size_t size;
+    chirp_status status = chirp_h5_image(file, &bytes, &size, err);
     if (status == CHIRP_OK)
         status = chirp_file_write(file->path.text, bytes, size, err);
     free(bytes);

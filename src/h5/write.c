@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
+
+enum { CHUNK_VALUES = 8192, GZIP_LEVEL = 1 };
 
 /* Remembers the first failure. Call it straight after the call whose result it is given. */
 static bool succeeded(chirp_h5 *file, hid_t result, const char *object)
@@ -27,22 +30,35 @@ static hid_t new_link_options(void)
     return options;
 }
 
-static void put_dataset(chirp_h5 *file, const char *name, hid_t type, const void *values,
-                        size_t count)
+/* In gzipped chunks of `chunk` values, unless that is 0. Gives a negative result on failure. */
+static hid_t new_dataset(chirp_h5 *file, const char *name, hid_t type, size_t count, hsize_t chunk)
 {
     if (file->write_status != CHIRP_OK)
-        return;
+        return H5I_INVALID_HID;
     const hid_t space = new_space(count), links = new_link_options();
     const hid_t layout = H5Pcreate(H5P_DATASET_CREATE);
     H5Pset_obj_track_times(layout, false); /* the same values give the same bytes */
+    if (chunk > 0) {
+        H5Pset_chunk(layout, 1, &chunk);
+        H5Pset_deflate(layout, GZIP_LEVEL);
+    }
     const hid_t dataset = H5Dcreate2(file->id, name, type, space, links, layout, H5P_DEFAULT);
-    if (succeeded(file, dataset, name) && count > 0)
-        succeeded(file, H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values), name);
-    if (dataset >= 0)
-        succeeded(file, H5Dclose(dataset), name);
+    succeeded(file, dataset, name);
     chirp_h5_release(layout);
     chirp_h5_release(links);
     chirp_h5_release(space);
+    return dataset;
+}
+
+static void put_dataset(chirp_h5 *file, const char *name, hid_t type, const void *values,
+                        size_t count)
+{
+    const hid_t dataset = new_dataset(file, name, type, count, 0);
+    if (dataset < 0)
+        return;
+    if (count > 0)
+        succeeded(file, H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values), name);
+    succeeded(file, H5Dclose(dataset), name);
 }
 
 static void put_attribute(chirp_h5 *file, const char *object, const char *name, hid_t type,
@@ -66,6 +82,41 @@ void chirp_h5_write(chirp_h5 *file, const char *name, chirp_h5_type type, const 
 {
     chirp_h5_lock();
     put_dataset(file, name, chirp_h5_native(type), values, count);
+    chirp_h5_unlock();
+}
+
+/* The last chunk is stored at full length too. */
+static bool put_chunk(chirp_h5 *file, const char *name, hid_t dataset, const double *values,
+                      hsize_t first, size_t count, size_t chunk)
+{
+    double plain[CHUNK_VALUES] = {0};
+    Bytef packed[2 * sizeof plain];
+    uLongf size = sizeof packed;
+    memcpy(plain, values + first, CHIRP_MIN(chunk, count - first) * sizeof *plain);
+    if (compress2(packed, &size, (Bytef *)plain, chunk * sizeof *plain, GZIP_LEVEL) != Z_OK) {
+        file->write_status = chirp_fail_memory(&file->write_error, file->path.text);
+        return false;
+    }
+    chirp_h5_lock();
+    const bool written =
+        succeeded(file, H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, &first, size, packed), name);
+    chirp_h5_unlock();
+    return written;
+}
+
+void chirp_h5_write_gzipped(chirp_h5 *file, const char *name, const double *values, size_t count)
+{
+    const size_t chunk = CHIRP_MIN(count, CHUNK_VALUES);
+    chirp_h5_lock();
+    const hid_t dataset = new_dataset(file, name, H5T_NATIVE_DOUBLE, count, chunk);
+    chirp_h5_unlock();
+    if (dataset < 0)
+        return;
+    for (size_t first = 0; first < count; first += chunk)
+        if (!put_chunk(file, name, dataset, values, first, count, chunk))
+            break;
+    chirp_h5_lock();
+    succeeded(file, H5Dclose(dataset), name);
     chirp_h5_unlock();
 }
 

@@ -1,8 +1,9 @@
-/* Strain files in the layout of the Gravitational Wave Open Science Center. */
+/* Strain files: HDF5 in the layout of the Gravitational Wave Open Science Center, or GWF with the
+ * channels of LIGO's low-latency frames. */
 #ifndef CHIRP_SIM_FRAME_H
 #define CHIRP_SIM_FRAME_H
 
-#include "chirp/error.h"
+#include "core/file.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -20,8 +21,21 @@ typedef struct {
     bool as_gwf, compressed;
 } chirp_frame;
 
-/* Writes FOLDER/H-H1_KIND-START-DURATION.hdf5, which appears whole or not at all. Refuses to
- * replace a file. */
+/* FOLDER/H-H1_KIND-START-DURATION.hdf5, or .gwf. */
+chirp_status chirp_frame_path(const chirp_frame *frame, const char *folder, chirp_path *out,
+                              chirp_error *err);
+
+/* Writes that file, which appears whole or not at all. Refuses to replace one. */
 chirp_status chirp_frame_write(const chirp_frame *frame, const char *folder, chirp_error *err);
+
+/* The same in two steps, of which the second is instant. Until then the file has a hidden name.
+ * Landing sets its time of writing, and on failure removes it. */
+typedef struct {
+    chirp_path hidden, path;
+} chirp_staged_frame;
+
+chirp_status chirp_frame_stage(const chirp_frame *frame, const char *folder,
+                               chirp_staged_frame *out, chirp_error *err);
+chirp_status chirp_frame_land(const chirp_staged_frame *staged, chirp_error *err);
 
 #endif

@@ -8,10 +8,9 @@ const char *chirp_hardware_kind_name(chirp_hardware_kind kind)
     return names[kind];
 }
 
-chirp_status chirp_source_note_hardware(chirp_source *source, int detector, int64_t second,
+chirp_status chirp_source_note_hardware(chirp_source *source, int detector, chirp_segment span,
                                         unsigned kinds, chirp_error *err)
 {
-    const chirp_segment span = {second * CHIRP_SECOND, (second + 1) * CHIRP_SECOND};
     chirp_status status = CHIRP_OK;
     pthread_mutex_lock(&source->lock);
     for (int kind = 0; kind < CHIRP_HARDWARE_KINDS && status == CHIRP_OK; kind++)

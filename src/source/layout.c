@@ -2,184 +2,240 @@
 
 #include "core/hd.h"
 
-#include <ctype.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-static const char GWOSC_STRAIN[] = "strain/Strain";
-static const char GWOSC_QUALITY[] = "quality/simple/DQmask";
-static const char GWOSC_INJECTIONS[] = "quality/injections/Injmask";
-static const char GWOSC_DETECTOR[] = "meta/Detector";
+/* The state vectors that are used without being asked for, by a part of their names. */
+static const struct state_kind {
+    const char *name;
+    uint32_t mask, data_bit;
+    int injection_shift; /* or -1 */
+} state_kinds[] = {
+    {"CALIB_STATE_VECTOR", 3, 0, 6},          /* LIGO: valid strain, observing intent */
+    {"DQ_ANALYSIS_STATE_VECTOR", 1027, 0, 6}, /* Virgo: those, and good quality */
+    {"DQMASK", 3, 1, -1},                     /* GWOSC: DATA, CBC_CAT1 */
+};
+static const struct state_kind other_state = {"", 3, 0, -1};
 
-enum { QUALITY_DATA = 1, QUALITY_CBC_CAT1 = 2, MAX_DURATION_S = 1 << 24 };
+typedef struct {
+    chirp_container *file;
+    const char *path;
+    const chirp_source_options *options;
+    chirp_ifo wanted;
+    chirp_ifo unwanted;               /* another detector whose strain is there */
+    bool others[CHIRP_MAX_DETECTORS]; /* for each choice: its detector has series not chosen */
+    chirp_channels *found;
+} probe;
 
-chirp_ifo chirp_ifo_parse(const char *text)
+static const struct state_kind *state_kind_of(const char *name)
 {
-    if (!isalpha((unsigned char)text[0]) || !isdigit((unsigned char)text[1]) ||
-        (text[2] != ':' && text[2] != '\0'))
-        return (chirp_ifo){""};
-    return (chirp_ifo){{(char)toupper((unsigned char)text[0]), text[1], '\0'}};
+    for (size_t i = 0; i < CHIRP_COUNT(state_kinds); i++)
+        if (strcasestr(name, state_kinds[i].name))
+            return &state_kinds[i];
+    return &other_state;
 }
 
-/* A start between two samples of the GPS grid moves to the nearer. */
-static chirp_status read_timing(chirp_h5 *file, const char *path, const char *start_attribute,
-                                const char *step_attribute, chirp_channel *channel,
-                                chirp_error *err)
+static bool named_as_injections(const char *name)
 {
-    const char *name = channel->dataset;
-    double start_s, step_s;
-    size_t count;
-    CHIRP_TRY(chirp_h5_read_attribute(file, name, start_attribute, CHIRP_H5_F64, &start_s, err));
-    CHIRP_TRY(chirp_h5_read_attribute(file, name, step_attribute, CHIRP_H5_F64, &step_s, err));
-    CHIRP_TRY(chirp_h5_length(file, name, &count, err));
-    const double rate = exp2(round(-log2(step_s)));
-    if (!(rate >= 1 && rate <= CHIRP_MAX_STRAIN_RATE_HZ && fabs(rate * step_s - 1) < 1e-6))
-        return chirp_fail(err, CHIRP_ERR_INPUT,
-                          "%s: %s is sampled at %.10g Hz, which is not a power of two up to %d",
-                          path, name, 1 / step_s, CHIRP_MAX_STRAIN_RATE_HZ);
-    if (!(start_s >= 0 && start_s <= CHIRP_GPS_MAX_S))
-        return chirp_fail(err, CHIRP_ERR_INPUT, "%s: %s starts at %g, which is not a GPS time",
-                          path, name, start_s);
-    if (count == 0 || (double)count / rate > MAX_DURATION_S)
-        return chirp_fail(err, CHIRP_ERR_INPUT,
-                          "%s: %s lasts %g s; it must be above 0 and up to %d", path, name,
-                          (double)count / rate, MAX_DURATION_S);
-    channel->rate_hz = (int)rate;
-    channel->samples.start = llround(start_s * rate);
-    channel->samples.end = channel->samples.start + (int64_t)count;
-    return CHIRP_OK;
+    return strcasestr(name, "INJMASK");
 }
 
-static chirp_status probe_gwosc(chirp_h5 *file, const char *path, chirp_channel *channel,
-                                chirp_error *err)
+static bool named_as_bits(const char *name)
 {
-    *channel = (chirp_channel){0};
-    memcpy(channel->dataset, GWOSC_STRAIN, sizeof GWOSC_STRAIN);
-    channel->has_quality = chirp_h5_find(file, GWOSC_QUALITY) == CHIRP_H5_DATASET;
-    channel->has_injections = chirp_h5_find(file, GWOSC_INJECTIONS) == CHIRP_H5_DATASET;
-    if (chirp_h5_find(file, GWOSC_DETECTOR) == CHIRP_H5_DATASET) {
-        char text[16];
-        CHIRP_TRY(chirp_h5_read_string(file, GWOSC_DETECTOR, NULL, text, sizeof text, err));
-        channel->ifo = chirp_ifo_parse(text);
-    }
-    return read_timing(file, path, "Xstart", "Xspacing", channel, err);
-}
-
-static chirp_status gwpy_detector(chirp_h5 *file, const char *name, chirp_ifo *out,
-                                  chirp_error *err)
-{
-    static const char *const attributes[] = {"channel", "name"};
-    *out = chirp_ifo_parse(name);
-    for (size_t i = 0; i < CHIRP_COUNT(attributes) && !out->text[0]; i++) {
-        char text[16];
-        if (!chirp_h5_has_attribute(file, name, attributes[i]))
-            continue;
-        CHIRP_TRY(chirp_h5_read_string(file, name, attributes[i], text, sizeof text, err));
-        *out = chirp_ifo_parse(text);
-    }
-    return CHIRP_OK;
-}
-
-static bool is_series(chirp_h5 *file, const char *name)
-{
-    return chirp_h5_has_attribute(file, name, "x0") && chirp_h5_has_attribute(file, name, "dx");
+    return strcasestr(name, "STATE") || named_as_injections(name) ||
+           state_kind_of(name) != &other_state;
 }
 
 static bool named_as_strain(const char *name)
 {
-    return strcasestr(name, "strain") || strcasestr(name, ":h_") || strcasestr(name, ":hrec");
+    return (strcasestr(name, "strain") || strcasestr(name, ":h_") || strcasestr(name, ":hrec")) &&
+           !named_as_bits(name);
 }
 
-static chirp_status add_gwpy(chirp_h5 *file, const char *path, const char *name,
-                             chirp_channels *out, chirp_error *err)
+static bool is_named(const char *name, const char *chosen)
 {
-    chirp_channel channel = {0};
-    if (strlen(name) >= sizeof channel.dataset || out->count == CHIRP_MAX_DETECTORS)
+    return strcmp(name, chosen) == 0 || strcmp(chirp_input_parse(name).path, chosen) == 0;
+}
+
+static const chirp_channel_choice *choice_for(const probe *p, chirp_ifo ifo)
+{
+    static const chirp_channel_choice none;
+    for (int i = 0; i < p->options->choice_count; i++)
+        if (strcmp(p->options->choices[i].detector, ifo.text) == 0)
+            return &p->options->choices[i];
+    return &none;
+}
+
+static chirp_channel *channel_of(const probe *p, chirp_ifo ifo)
+{
+    for (int i = 0; i < p->found->count; i++)
+        if (chirp_ifo_equal(p->found->items[i].ifo, ifo))
+            return &p->found->items[i];
+    return NULL;
+}
+
+static chirp_status ambiguous(const probe *p, int first, int second, const char *what,
+                              const char *setting, chirp_ifo ifo, chirp_error *err)
+{
+    return chirp_fail(err, CHIRP_ERR_INPUT,
+                      "%s: either %s or %s could be the %s; choose with %s.%s", p->path,
+                      chirp_container_name(p->file, first), chirp_container_name(p->file, second),
+                      what, setting, ifo.text);
+}
+
+static chirp_status add_strain(probe *p, int member, chirp_ifo ifo, chirp_error *err)
+{
+    if (!ifo.text[0])
         return chirp_fail(err, CHIRP_ERR_INPUT,
-                          "%s: %s is past the limit of %d channels with names of %zu bytes", path,
-                          name, CHIRP_MAX_DETECTORS, sizeof channel.dataset - 1);
-    snprintf(channel.dataset, sizeof channel.dataset, "%s", name);
-    CHIRP_TRY(gwpy_detector(file, name, &channel.ifo, err));
-    for (int i = 0; i < out->count; i++)
-        if (strcmp(out->items[i].ifo.text, channel.ifo.text) == 0)
-            return chirp_fail(err, CHIRP_ERR_INPUT, "%s: either %s or %s could be the strain", path,
-                              out->items[i].dataset, name);
-    CHIRP_TRY(read_timing(file, path, "x0", "dx", &channel, err));
-    out->items[out->count++] = channel;
+                          "%s: does not name its detector; put the name before it, as in H1:%s",
+                          p->path, p->path);
+    if (p->wanted.text[0] && !chirp_ifo_equal(ifo, p->wanted)) {
+        p->unwanted = ifo;
+        return CHIRP_OK;
+    }
+    const chirp_channel *rival = channel_of(p, ifo);
+    if (rival)
+        return ambiguous(p, rival->strain, member, "strain", "channel", ifo, err);
+    if (p->found->count == CHIRP_MAX_DETECTORS)
+        return chirp_fail(err, CHIRP_ERR_INPUT, "%s: %s is past the limit of %d detectors", p->path,
+                          ifo.text, CHIRP_MAX_DETECTORS);
+    p->found->items[p->found->count++] =
+        (chirp_channel){.ifo = ifo, .strain = member, .state = -1, .injections = -1};
     return CHIRP_OK;
 }
 
-/* If any series is named as strain, the rest are auxiliary channels. */
-static chirp_status probe_gwpy(chirp_h5 *file, const char *path, chirp_channels *out,
-                               chirp_error *err)
+/* A series that names no detector is the wanted one's. */
+static chirp_status detector_of(const probe *p, int member, chirp_ifo *out, chirp_error *err)
 {
-    chirp_h5_strings names;
-    CHIRP_TRY(chirp_h5_list(file, "/", &names, err));
-    chirp_status status = CHIRP_OK;
-    for (int any_name = 0; any_name <= 1 && out->count == 0; any_name++)
-        for (size_t i = 0; i < names.count && status == CHIRP_OK; i++)
-            if ((any_name || named_as_strain(names.items[i])) && is_series(file, names.items[i]))
-                status = add_gwpy(file, path, names.items[i], out, err);
-    chirp_h5_strings_free(&names);
-    return status;
+    CHIRP_TRY(chirp_container_detector(p->file, member, out, err));
+    if (!out->text[0])
+        *out = p->wanted;
+    return CHIRP_OK;
 }
 
-chirp_status chirp_layout_probe(chirp_h5 *file, const char *path, chirp_channels *out,
-                                chirp_error *err)
+/* With `by_name`, only a series named as strain is taken for it, unless the user chose another. */
+static chirp_status consider_strain(probe *p, int member, bool by_name, chirp_error *err)
 {
-    out->count = 0;
-    if (chirp_h5_find(file, GWOSC_STRAIN) != CHIRP_H5_DATASET)
-        return probe_gwpy(file, path, out, err);
-    out->count = 1;
-    return probe_gwosc(file, path, out->items, err);
+    const char *name = chirp_container_name(p->file, member);
+    const bool is_likely = by_name ? named_as_strain(name) : !named_as_bits(name);
+    if ((!is_likely && p->options->choice_count == 0) ||
+        !chirp_container_is_series(p->file, member))
+        return CHIRP_OK;
+    chirp_ifo ifo;
+    CHIRP_TRY(detector_of(p, member, &ifo, err));
+    const chirp_channel_choice *choice = choice_for(p, ifo);
+    if (choice->strain ? is_named(name, choice->strain) : is_likely)
+        return add_strain(p, member, ifo, err);
+    if (choice->strain && (!p->wanted.text[0] || chirp_ifo_equal(ifo, p->wanted)))
+        p->others[choice - p->options->choices] = true;
+    return CHIRP_OK;
 }
 
-chirp_status chirp_layout_flags(chirp_h5 *file, const chirp_channel *channel, chirp_segment seconds,
-                                chirp_flags *out, chirp_error *err)
+static chirp_status find_strain(probe *p, chirp_error *err)
 {
-    const size_t first = (size_t)(seconds.start - channel->samples.start / channel->rate_hz);
-    const size_t count = (size_t)(seconds.end - seconds.start);
-    uint32_t passes[CHIRP_BATCH_S], absent[CHIRP_BATCH_S];
-    memset(passes, 0xff, sizeof passes);
-    memset(absent, 0xff, sizeof absent);
-    if (channel->has_quality)
-        CHIRP_TRY(chirp_h5_read(file, GWOSC_QUALITY, CHIRP_H5_U32, first, count, passes, err));
-    if (channel->has_injections)
-        CHIRP_TRY(chirp_h5_read(file, GWOSC_INJECTIONS, CHIRP_H5_U32, first, count, absent, err));
-    *out = (chirp_flags){0};
-    for (size_t i = 0; i < count; i++) {
-        if (!(passes[i] & QUALITY_DATA)) {
-            out->reasons[i] = CHIRP_SKIP_NO_DATA; /* and its injection bits mean nothing */
-            continue;
-        }
-        if (!(passes[i] & QUALITY_CBC_CAT1))
-            out->reasons[i] = CHIRP_SKIP_QUALITY;
-        out->injected[i] = ~absent[i] & ((1u << CHIRP_HARDWARE_KINDS) - 1);
+    if (chirp_container_is_gwosc(p->file)) {
+        chirp_ifo ifo;
+        CHIRP_TRY(detector_of(p, 0, &ifo, err));
+        return add_strain(p, 0, ifo, err);
+    }
+    for (int by_name = 1; by_name >= 0 && !p->found->count && !p->unwanted.text[0]; by_name--)
+        for (int member = 0; member < chirp_container_count(p->file); member++)
+            CHIRP_TRY(consider_strain(p, member, by_name, err));
+    for (int i = 0; i < p->options->choice_count; i++) {
+        const chirp_channel_choice *choice = &p->options->choices[i];
+        if (p->others[i] && !channel_of(p, chirp_ifo_parse(choice->detector)))
+            return chirp_fail(err, CHIRP_ERR_INPUT, "%s: has no channel %s (channel.%s)", p->path,
+                              choice->strain, choice->detector);
     }
     return CHIRP_OK;
 }
 
-bool chirp_layout_is_candidate(const char *name)
+static chirp_status consider_bits(const probe *p, int member, const char *chosen,
+                                  chirp_channel *channel, chirp_error *err)
 {
-    const char *dot = strrchr(name, '.');
-    return name[0] != '.' && dot &&
-           (!strcasecmp(dot, ".hdf5") || !strcasecmp(dot, ".h5") || !strcasecmp(dot, ".hdf"));
+    const char *name = chirp_container_name(p->file, member);
+    const bool is_state = chosen ? is_named(name, chosen) : state_kind_of(name) != &other_state;
+    if ((!is_state && !named_as_injections(name)) || !chirp_container_is_series(p->file, member))
+        return CHIRP_OK;
+    chirp_ifo ifo = {""};
+    if (!chirp_container_is_gwosc(p->file))
+        CHIRP_TRY(chirp_container_detector(p->file, member, &ifo, err));
+    if (ifo.text[0] && !chirp_ifo_equal(ifo, channel->ifo))
+        return CHIRP_OK;
+    if (is_state && channel->state >= 0)
+        return ambiguous(p, channel->state, member, "state vector", "state_channel", channel->ifo,
+                         err);
+    *(is_state ? &channel->state : &channel->injections) = member;
+    return CHIRP_OK;
 }
 
-chirp_segment chirp_layout_named_span(const char *name)
+static chirp_status find_bits(const probe *p, chirp_channel *channel, chirp_error *err)
 {
-    const char *second = strrchr(name, '-');
-    const char *first = second ? memrchr(name, '-', (size_t)(second - name)) : NULL;
-    if (!first)
-        return (chirp_segment){0};
-    char *start_end, *duration_end;
-    const int64_t start = strtoll(first + 1, &start_end, 10);
-    const int64_t duration = strtoll(second + 1, &duration_end, 10);
-    if (start_end != second || *duration_end != '.' || start <= 0 || start > CHIRP_GPS_MAX_S ||
-        duration > MAX_DURATION_S)
-        return (chirp_segment){0};
-    return (chirp_segment){start * CHIRP_SECOND, (start + duration) * CHIRP_SECOND};
+    const chirp_channel_choice *choice = choice_for(p, channel->ifo);
+    const bool is_off = choice->state && strcasecmp(choice->state, "none") == 0;
+    const char *chosen = is_off || !chirp_container_is_gwosc(p->file) ? choice->state : NULL;
+    for (int member = 0; member < chirp_container_count(p->file); member++)
+        CHIRP_TRY(consider_bits(p, member, chosen, channel, err));
+    if (channel->state < 0 && !is_off && (chosen || choice->mask))
+        return chirp_fail(err, CHIRP_ERR_INPUT, "%s: has no state vector %s (state_%s.%s)", p->path,
+                          chosen ? chosen : "to mask", chosen ? "channel" : "mask",
+                          channel->ifo.text);
+    if (channel->state < 0)
+        return CHIRP_OK;
+    const struct state_kind *kind = state_kind_of(chirp_container_name(p->file, channel->state));
+    channel->mask = choice->mask ? choice->mask : kind->mask;
+    channel->data_bit = kind->data_bit;
+    if (kind->injection_shift >= 0) {
+        channel->injections = channel->state;
+        channel->injection_shift = kind->injection_shift;
+    }
+    return CHIRP_OK;
+}
+
+static chirp_status find_span(const probe *p, chirp_channel *channel, chirp_error *err)
+{
+    chirp_piece first, last;
+    CHIRP_TRY(chirp_container_first_piece(p->file, channel->strain, &first, err));
+    CHIRP_TRY(chirp_container_last_piece(p->file, channel->strain, &last, err));
+    channel->rate_hz = first.rate_hz;
+    if (first.rate_hz && last.rate_hz)
+        channel->span = (chirp_segment){
+            chirp_gps_of_sample(chirp_piece_samples(&first, first.rate_hz).start, first.rate_hz),
+            chirp_gps_of_sample(chirp_piece_samples(&last, last.rate_hz).end, last.rate_hz)};
+    const chirp_gps length = channel->span.end - channel->span.start;
+    if (length <= 0 || length > CHIRP_MAX_FILE_S * CHIRP_SECOND)
+        return chirp_fail(err, CHIRP_ERR_INPUT,
+                          "%s: %s spans %g s; it must be above 0 and up to %d", p->path,
+                          chirp_container_name(p->file, channel->strain), chirp_gps_seconds(length),
+                          CHIRP_MAX_FILE_S);
+    return CHIRP_OK;
+}
+
+chirp_status chirp_layout_probe(chirp_container *file, const chirp_source_options *options,
+                                chirp_ifo wanted, chirp_channels *out, chirp_error *err)
+{
+    probe p = {file, chirp_container_path(file), options, wanted, .found = out};
+    out->count = 0;
+    CHIRP_TRY(find_strain(&p, err));
+    for (int i = 0; i < out->count; i++) {
+        CHIRP_TRY(find_bits(&p, &out->items[i], err));
+        CHIRP_TRY(find_span(&p, &out->items[i], err));
+    }
+    if (out->count == 0 && p.unwanted.text[0])
+        chirp_error_set(err, "%s: holds the strain of %s, not %s", p.path, p.unwanted.text,
+                        wanted.text);
+    else if (out->count == 0)
+        chirp_error_set(err, "%s: has no strain (no strain/Strain, nor any other time series)",
+                        p.path);
+    return CHIRP_OK;
+}
+
+chirp_status chirp_layout_probe_path(chirp_input input, const chirp_source_options *options,
+                                     chirp_channels *out, chirp_error *err)
+{
+    chirp_container *file;
+    CHIRP_TRY(chirp_container_open(input.path, &file, err));
+    const chirp_status status = chirp_layout_probe(file, options, input.ifo, out, err);
+    chirp_container_close(file);
+    return status;
 }

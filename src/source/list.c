@@ -1,79 +1,151 @@
-/* A fixed list of files and folders. */
+/* A fixed list of files. Each is opened to see what it holds, unless it can be taken at its word:
+ * that needs another of its kind to have been opened, and to have held just what it claimed. */
 #include "chirp/log.h"
+#include "core/hd.h"
 #include "source/internal.h"
+#include "source/listing.h"
 
 #include <errno.h>
-#include <fts.h>
+#include <stdlib.h>
 #include <string.h>
 
-static chirp_status add_path(chirp_source *source, chirp_input input, const struct stat *info,
-                             bool *added, chirp_error *err)
+/* Opening a short file costs about as much as searching it, so only the first are opened twice. */
+enum { SHORT_FILE_S = 16, FILES_CHECKED = 256, KINDS_KEPT = 64 };
+
+typedef struct {
+    uint32_t hash;
+    chirp_channels channels; /* none, if one of the kind did not hold what it claimed */
+} file_kind;
+
+typedef struct {
+    chirp_source *source;
+    chirp_listing listing;
+    bool *folder_has_strain;
+    file_kind kinds[KINDS_KEPT]; /* a ring */
+    size_t kind_count, opened;
+} cataloguer;
+
+static file_kind *find_kind(cataloguer *c, uint32_t hash)
 {
-    chirp_h5 *file;
-    CHIRP_TRY(chirp_h5_open(input.path, &file, err));
-    const chirp_status status = chirp_source_add_file(source, file, input, info, added, err);
-    chirp_h5_close(file);
-    return status;
+    for (size_t i = 0; i < CHIRP_MIN(c->kind_count, KINDS_KEPT); i++)
+        if (c->kinds[i].hash == hash)
+            return &c->kinds[i];
+    return NULL;
 }
 
-static int by_name(const FTSENT **a, const FTSENT **b)
+static void learn_kind(cataloguer *c, const chirp_listed_file *file, const chirp_channels *channels)
 {
-    return strcmp((*a)->fts_name, (*b)->fts_name);
+    file_kind *kind = find_kind(c, file->kind);
+    if (!kind) {
+        kind = &c->kinds[c->kind_count++ % KINDS_KEPT];
+        *kind = (file_kind){file->kind, *channels};
+    }
+    bool is_true = kind->channels.count == channels->count;
+    for (int i = 0; i < channels->count && is_true; i++) {
+        const chirp_segment span = channels->items[i].span;
+        is_true = span.start == file->claimed.start && span.end == file->claimed.end &&
+                  chirp_ifo_equal(kind->channels.items[i].ifo, channels->items[i].ifo);
+    }
+    if (!is_true)
+        kind->channels.count = 0;
 }
 
-/* A folder may hold other HDF5 files, such as a bank or another detector's strain. */
-static chirp_status add_entry(chirp_source *source, chirp_ifo ifo, const FTSENT *entry, bool *any,
-                              chirp_error *err)
+static bool is_out_of_range(const cataloguer *c, const chirp_listed_file *file)
 {
-    const bool is_candidate = chirp_layout_is_candidate(entry->fts_name);
-    if (entry->fts_info == FTS_DNR || (is_candidate && entry->fts_info == FTS_NS))
-        return chirp_fail(err, CHIRP_ERR_INPUT, "%s: %s", entry->fts_path,
-                          strerror(entry->fts_errno));
-    if (!is_candidate || (entry->fts_info != FTS_F && entry->fts_info != FTS_SLNONE))
+    const chirp_segment *range = c->source->options.range;
+    if (!range || file->claimed.end == 0)
+        return false;
+    const chirp_segment shared = chirp_segment_overlap(*range, file->claimed);
+    return shared.end <= shared.start;
+}
+
+/* Gives false if the file must be opened. */
+static bool take_at_its_word(cataloguer *c, const chirp_listed_file *file, chirp_channels *out)
+{
+    const chirp_gps length = file->claimed.end - file->claimed.start;
+    const bool is_one_of_many =
+        length > 0 && length <= SHORT_FILE_S * CHIRP_SECOND && c->opened >= FILES_CHECKED;
+    const file_kind *kind = find_kind(c, file->kind);
+    if (!kind || kind->channels.count == 0 || !(is_one_of_many || is_out_of_range(c, file)))
+        return false;
+    *out = kind->channels;
+    for (int i = 0; i < out->count; i++)
+        out->items[i].span = file->claimed;
+    return true;
+}
+
+/* A folder may hold other files, such as a bank or another detector's strain. */
+static chirp_status examine(cataloguer *c, const chirp_listed_file *file, chirp_channels *out,
+                            chirp_error *err)
+{
+    c->opened++;
+    const chirp_status status = chirp_layout_probe_path((chirp_input){file->ifo, file->path},
+                                                        &c->source->options, out, err);
+    if (status == CHIRP_OK && out->count > 0) {
+        learn_kind(c, file, out);
         return CHIRP_OK;
-    bool added;
-    CHIRP_TRY(add_path(source, (chirp_input){ifo, entry->fts_path}, entry->fts_statp, &added, err));
-    if (!added)
+    }
+    out->count = 0;
+    if (status == CHIRP_OK && file->folder >= 0)
         chirp_log_warn("%s; it is left out", err->message);
-    *any |= added;
+    else if (status == CHIRP_ERR_MEMORY || !is_out_of_range(c, file))
+        return status == CHIRP_OK ? CHIRP_ERR_INPUT : status;
     return CHIRP_OK;
 }
 
-static chirp_status add_folder(chirp_source *source, chirp_input input, chirp_error *err)
+static chirp_status add_file(cataloguer *c, const chirp_listed_file *file, chirp_error *err)
 {
-    char *roots[] = {(char *)input.path, NULL};
-    FTS *tree = fts_open(roots, FTS_LOGICAL, by_name);
-    if (!tree)
-        return chirp_fail(err, CHIRP_ERR_INPUT, "%s: %s", input.path, strerror(errno));
-    chirp_status status = CHIRP_OK;
-    bool any = false;
-    for (FTSENT *entry; status == CHIRP_OK && (entry = fts_read(tree));) {
-        if (entry->fts_level > 0 && entry->fts_name[0] == '.')
-            fts_set(tree, entry, FTS_SKIP);
-        else
-            status = add_entry(source, input.ifo, entry, &any, err);
+    struct stat info = {0};
+    chirp_channels channels;
+    if (!is_out_of_range(c, file) && stat(file->path, &info) != 0)
+        return chirp_fail(err, CHIRP_ERR_INPUT, "%s: %s", file->path, strerror(errno));
+    if (!take_at_its_word(c, file, &channels))
+        CHIRP_TRY(examine(c, file, &channels, err));
+    for (int i = 0; i < channels.count; i++)
+        CHIRP_TRY(chirp_source_add(c->source, &channels.items[i], file->path, &info, err));
+    if (channels.count > 0 && file->folder >= 0)
+        c->folder_has_strain[file->folder] = true;
+    return CHIRP_OK;
+}
+
+/* In order of time, so that each frame joins the end of its timeline. */
+static int by_time(const void *left, const void *right)
+{
+    const chirp_listed_file *a = left, *b = right;
+    if (a->claimed.start != b->claimed.start)
+        return a->claimed.start < b->claimed.start ? -1 : 1;
+    return strcmp(a->path, b->path);
+}
+
+static chirp_status catalogue(cataloguer *c, const char *const *inputs, size_t count,
+                              chirp_error *err)
+{
+    chirp_listing *listing = &c->listing;
+    for (size_t i = 0; i < count; i++)
+        CHIRP_TRY(chirp_listing_add(listing, inputs[i], err));
+    if (listing->count > 0)
+        qsort(listing->files, listing->count, sizeof *listing->files, by_time);
+    if (!(c->folder_has_strain = calloc(listing->folder_count + 1, sizeof(bool))))
+        return chirp_fail_memory(err, "the list of files");
+    for (size_t i = 0; i < listing->count; i++)
+        CHIRP_TRY(add_file(c, &listing->files[i], err));
+    for (size_t i = 0; i < listing->folder_count; i++) {
+        const chirp_listed_file *folder = &listing->folders[i];
+        if (!c->folder_has_strain[i])
+            return chirp_fail(err, CHIRP_ERR_INPUT,
+                              "%s: holds no .hdf5, .h5, .hdf or .gwf file of %s%sstrain",
+                              folder->path, folder->ifo.text, folder->ifo.text[0] ? " " : "");
     }
-    fts_close(tree);
-    if (status == CHIRP_OK && !any)
-        return chirp_fail(err, CHIRP_ERR_INPUT,
-                          "%s: holds no .hdf5, .h5 or .hdf file of %s%sstrain", input.path,
-                          input.ifo.text, input.ifo.text[0] ? " " : "");
-    return status;
+    /* With no strain at all, `err` tells why the last file gave none. */
+    return c->source->count > 0 ? CHIRP_OK : CHIRP_ERR_INPUT;
 }
 
 chirp_status chirp_source_list(chirp_source *source, const char *const *inputs, size_t count,
                                chirp_error *err)
 {
-    for (size_t i = 0; i < count; i++) {
-        const chirp_input input = chirp_input_parse(inputs[i]);
-        struct stat info;
-        bool added = true;
-        if (stat(input.path, &info) != 0)
-            return chirp_fail(err, CHIRP_ERR_INPUT, "%s: %s", input.path, strerror(errno));
-        CHIRP_TRY(S_ISDIR(info.st_mode) ? add_folder(source, input, err)
-                                        : add_path(source, input, &info, &added, err));
-        if (!added)
-            return CHIRP_ERR_INPUT;
-    }
-    return CHIRP_OK;
+    cataloguer c = {.source = source};
+    const chirp_status status = catalogue(&c, inputs, count, err);
+    chirp_listing_free(&c.listing);
+    free(c.folder_has_strain);
+    return status;
 }

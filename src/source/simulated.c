@@ -7,12 +7,10 @@ static chirp_status add_detector(chirp_source *source, const char *name, chirp_e
 {
     const chirp_simulation *sim = source->simulation;
     const int64_t end_s = sim->start_s + sim->duration_s;
-    const chirp_entry frame = {
-        .span = {sim->start_s * CHIRP_SECOND, end_s * CHIRP_SECOND},
-        .channel = {.ifo = chirp_ifo_parse(name),
-                    .rate_hz = sim->sample_rate_hz,
-                    .samples = {sim->start_s * sim->sample_rate_hz, end_s * sim->sample_rate_hz}}};
-    return chirp_source_add_frame(source, frame, "simulated strain", &(struct stat){0}, err);
+    const chirp_channel channel = {.ifo = chirp_ifo_parse(name),
+                                   .rate_hz = sim->sample_rate_hz,
+                                   .span = {sim->start_s * CHIRP_SECOND, end_s * CHIRP_SECOND}};
+    return chirp_source_add(source, &channel, "simulated strain", &(struct stat){0}, err);
 }
 
 chirp_status chirp_source_simulate(const chirp_simulation *simulation, chirp_source **out,

@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A candidate may be reported long after its frames are forgotten. */
+static const chirp_gps FLAGS_KEPT = 86400 * CHIRP_SECOND;
+
 const char *chirp_skip_reason_text(chirp_skip_reason reason)
 {
     static const char *const texts[CHIRP_SKIP_REASONS] = {
@@ -25,14 +28,6 @@ const char *chirp_skip_reason_text(chirp_skip_reason reason)
         [CHIRP_SKIP_LOUD] = "strain stays above the gate threshold",
     };
     return texts[reason];
-}
-
-chirp_input chirp_input_parse(const char *text)
-{
-    const chirp_ifo ifo = chirp_ifo_parse(text);
-    if (ifo.text[0] && text[2] == ':')
-        return (chirp_input){ifo, text + 3};
-    return (chirp_input){{""}, text};
 }
 
 chirp_status chirp_source_feed(chirp_source *source, chirp_ifo ifo, chirp_feed **out,
@@ -55,51 +50,25 @@ chirp_status chirp_source_feed(chirp_source *source, chirp_ifo ifo, chirp_feed *
     return CHIRP_OK;
 }
 
-chirp_status chirp_source_add_frame(chirp_source *source, chirp_entry frame, const char *path,
-                                    const struct stat *info, chirp_error *err)
+double chirp_written_unix_s(const struct stat *info)
 {
-    frame.path = (char *)path;
-    frame.written_unix_s = (double)info->st_mtim.tv_sec + 1e-9 * (double)info->st_mtim.tv_nsec;
-    frame.seen_s = chirp_clock_s();
-    chirp_feed *feed;
-    pthread_mutex_lock(&source->lock);
-    chirp_status status = chirp_source_feed(source, frame.channel.ifo, &feed, err);
-    if (status == CHIRP_OK)
-        status = chirp_timeline_add(&feed->line, &frame, err);
-    pthread_mutex_unlock(&source->lock);
-    return status;
+    return (double)info->st_mtim.tv_sec + 1e-9 * (double)info->st_mtim.tv_nsec;
 }
 
-chirp_status chirp_source_add_file(chirp_source *source, chirp_h5 *file, chirp_input input,
-                                   const struct stat *info, bool *added, chirp_error *err)
+chirp_status chirp_source_add(chirp_source *source, const chirp_channel *channel, const char *path,
+                              const struct stat *info, chirp_error *err)
 {
-    chirp_channels channels;
-    *added = false;
-    CHIRP_TRY(chirp_layout_probe(file, input.path, &channels, err));
-    for (int i = 0; i < channels.count; i++) {
-        chirp_channel channel = channels.items[i];
-        if (!channel.ifo.text[0] && !input.ifo.text[0])
-            return chirp_fail(err, CHIRP_ERR_INPUT,
-                              "%s: does not name its detector; put the name before it, as in H1:%s",
-                              input.path, input.path);
-        if (!channel.ifo.text[0])
-            channel.ifo = input.ifo;
-        if (input.ifo.text[0] && strcmp(channel.ifo.text, input.ifo.text) != 0)
-            continue;
-        const chirp_entry frame = {
-            .span = {chirp_gps_of_sample(channel.samples.start, channel.rate_hz),
-                     chirp_gps_of_sample(channel.samples.end, channel.rate_hz)},
-            .channel = channel};
-        CHIRP_TRY(chirp_source_add_frame(source, frame, input.path, info, err));
-        *added = true;
+    const chirp_entry frame = {(char *)path, channel->span, channel->rate_hz,
+                               chirp_written_unix_s(info), chirp_clock_s()};
+    chirp_feed *feed;
+    pthread_mutex_lock(&source->lock);
+    chirp_status status = chirp_source_feed(source, channel->ifo, &feed, err);
+    if (status == CHIRP_OK) {
+        status = chirp_timeline_add(&feed->line, &frame, err);
+        chirp_source_rejoin(source, feed, &frame);
     }
-    if (channels.count == 0)
-        chirp_error_set(err, "%s: has no strain (no strain/Strain, nor a dataset with x0 and dx)",
-                        input.path);
-    else if (!*added)
-        chirp_error_set(err, "%s: holds the strain of %s, not %s", input.path,
-                        channels.items[0].ifo.text, input.ifo.text);
-    return CHIRP_OK;
+    pthread_mutex_unlock(&source->lock);
+    return status;
 }
 
 chirp_status chirp_source_create(const chirp_source_options *options, chirp_source **out,
@@ -109,6 +78,7 @@ chirp_status chirp_source_create(const chirp_source_options *options, chirp_sour
     if (!source)
         return chirp_fail_memory(err, "the strain source");
     source->options = *options;
+    source->believed.end = options->follow ? 0 : INT64_MAX;
     pthread_mutex_init(&source->lock, NULL);
     return CHIRP_OK;
 }
@@ -171,8 +141,11 @@ chirp_status chirp_source_segments(chirp_source *source, int detector, chirp_seg
     chirp_status status = CHIRP_OK;
     out->count = 0;
     pthread_mutex_lock(&source->lock);
-    for (size_t i = 0; i < line->count && status == CHIRP_OK; i++)
-        status = chirp_segments_add(out, line->frames[i].span, err);
+    for (size_t i = 0; i < line->count && status == CHIRP_OK; i++) {
+        const chirp_segment span = line->frames[i].span;
+        if (span.end > source->believed.start && span.start <= source->believed.end)
+            status = chirp_segments_add(out, span, err);
+    }
     pthread_mutex_unlock(&source->lock);
     return status;
 }
@@ -196,6 +169,10 @@ void chirp_source_forget(chirp_source *source, int detector, chirp_gps before)
     pthread_mutex_lock(&source->lock);
     feed->forgotten = CHIRP_MAX(feed->forgotten, before);
     chirp_timeline_drop(&feed->line, ends_before, &before);
+    chirp_error ignored; /* taking out the start of a set needs no memory */
+    for (int kind = 0; kind < CHIRP_HARDWARE_KINDS; kind++)
+        chirp_segments_remove(&feed->injected[kind],
+                              (chirp_segment){INT64_MIN, before - FLAGS_KEPT}, &ignored);
     pthread_mutex_unlock(&source->lock);
 }
 

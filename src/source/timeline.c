@@ -17,8 +17,8 @@ static int compare(const chirp_entry *a, const chirp_entry *b)
 {
     if (a->span.start != b->span.start)
         return a->span.start < b->span.start ? -1 : 1;
-    if (a->channel.rate_hz != b->channel.rate_hz)
-        return a->channel.rate_hz - b->channel.rate_hz;
+    if (a->rate_hz != b->rate_hz)
+        return a->rate_hz - b->rate_hz;
     return strcmp(a->path, b->path);
 }
 

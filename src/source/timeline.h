@@ -2,12 +2,12 @@
 #ifndef CHIRP_SOURCE_TIMELINE_H
 #define CHIRP_SOURCE_TIMELINE_H
 
-#include "source/layout.h"
+#include "source/names.h"
 
 typedef struct {
     char *path;
     chirp_segment span;
-    chirp_channel channel; /* its rate is 0 for a file that is known only to be unreadable */
+    int rate_hz; /* 0 for a file that is known only to be unreadable */
     double written_unix_s;
     double seen_s; /* by chirp_clock_s */
 } chirp_entry;
