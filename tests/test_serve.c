@@ -70,8 +70,8 @@ static void a_better_candidate_is_an_update(void **state)
         "earlier.txt", "tc mass1 mass2 distance dec ra inclination polarization coa_phase\n"
                        "1400000055 30 30 2500 1.57 0 0 0 0\n");
     snprintf(setting, sizeof setting, "injections.file=%s", earlier.text);
-    const test_process daemon = SITE_SERVE(s, "--bank", bank.text, "-s", setting, "-s", "serve.stride=1",
-                                      "-s", "serve.timeout=1000");
+    const test_process daemon = SITE_SERVE(s, "--bank", bank.text, "-s", setting, "-s",
+                                           "serve.stride=1", "-s", "serve.timeout=1000");
     site_land(&s, NULL, 0, 59);
     site_await(&s, 56);
     json_t *first = site_final_word(&s, 55);

@@ -46,6 +46,8 @@ typedef struct {
     chirp_engine_options engine; /* all but `devices`: give `device` to chirp_devices_parse */
     const char *device;
 
+    chirp_detector_texts channels, state_channels, state_masks;
+
     const char *psd_file, *asd_file;
     chirp_detector_texts psd_files, asd_files;
     double drift_window_s;
@@ -103,6 +105,9 @@ chirp_place_options chirp_config_place_options(const chirp_config *config);
 
 chirp_status chirp_config_early_cuts(const chirp_config *config, chirp_early_cuts *out,
                                      chirp_error *err);
+
+/* For a list of files. They refer to the settings' text. */
+chirp_source_options chirp_config_source_options(const chirp_config *config);
 
 /* A detector's own PSD or ASD file, else that of all detectors, else NULL. With `detector` NULL,
  * that of all detectors. */

@@ -35,7 +35,7 @@ static chirp_status typical_psd(const chirp_config *config, chirp_source *source
 static chirp_status strain_psd(const chirp_config *config, char **inputs, int count, chirp_psd *out,
                                chirp_error *err)
 {
-    const chirp_source_options reading = {0};
+    const chirp_source_options reading = chirp_config_source_options(config);
     chirp_source *source;
     CHIRP_TRY(chirp_source_open(&reading, (const char *const *)inputs, count, &source, err));
     chirp_psd files[CHIRP_MAX_DETECTORS] = {0};

@@ -82,8 +82,9 @@ static chirp_status check_strain(check *c, chirp_error *err)
 {
     const cli_args *args = c->setup->args;
     chirp_source *source;
-    CHIRP_TRY(chirp_source_open(&(chirp_source_options){0}, (const char *const *)args->operands,
-                                args->operand_count, &source, err));
+    const chirp_source_options reading = chirp_config_source_options(&args->config);
+    CHIRP_TRY(chirp_source_open(&reading, (const char *const *)args->operands, args->operand_count,
+                                &source, err));
     chirp_injections injections;
     chirp_status status = chirp_config_injections(&args->config, &injections, err);
     for (int d = 0; d < chirp_source_detector_count(source) && status == CHIRP_OK; d++)

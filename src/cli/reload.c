@@ -87,7 +87,7 @@ static json_t *list_waiting(const cli_args *args, const chirp_config *wanted)
         if (key->live || !chirp_key_differs(key, args->command->groups, &args->config, wanted))
             continue;
         const char *group_end = strchr(key->name, '.');
-        json_t *name = key->type == CHIRP_KEY_DETECTOR_PATHS
+        json_t *name = key->per_detector
                            ? json_sprintf("%.*s.IFO", (int)(group_end - key->name), key->name)
                            : json_string(key->name);
         if (json_array_append_new(names, name) == 0)

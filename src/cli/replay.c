@@ -60,7 +60,7 @@ static chirp_status add_seconds(chirp_segments *seconds, const chirp_segments *t
 
 static chirp_status open_feeds(const cli_args *args, replay *play, chirp_error *err)
 {
-    const chirp_source_options archived = {0};
+    const chirp_source_options archived = chirp_config_source_options(&args->config);
     CHIRP_TRY(chirp_source_open(&archived, (const char *const *)args->operands,
                                 (size_t)args->operand_count, &play->source, err));
     play->feed_count = chirp_source_detector_count(play->source);
@@ -247,7 +247,7 @@ const cli_command cli_replay = {
     .details = "For example:\n  chirpd replay --speed 10 -o live H-*.hdf5 L-*.hdf5",
     .output = "folder for the frames",
     .operands = "strain files",
-    .groups = "",
+    .groups = "channel state_channel state_mask",
     .options = options,
     .run = run,
 };

@@ -138,7 +138,8 @@ const cli_command cli_serve = {
                "  chirpd serve --bank bank.h5 -o out H1:frames/H1 L1:frames/L1",
     .output = "folder for the results",
     .operands = "folders of frames",
-    .groups = "waveform bank filter psd asd gate veto segments injections coinc output serve "
+    .groups = "waveform bank filter channel state_channel state_mask psd asd gate veto segments "
+              "injections coinc output serve "
               "early_warning service alert",
     .run = run,
 };

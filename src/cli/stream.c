@@ -129,7 +129,8 @@ static chirp_status open_files(const cli_args *args, const cli_task *task, input
                                chirp_error *err)
 {
     const chirp_config *config = &args->config;
-    chirp_source_options source = {.follow = task->daemon, .timeout_s = config->serve_timeout_s};
+    chirp_source_options source = chirp_config_source_options(config);
+    source.follow = task->daemon;
     /* A shard needs few of the files, and cannot tell which until they are all listed. */
     chirp_segment range = {0};
     if (task->shard.count == 0 && task->merged_count == 0)

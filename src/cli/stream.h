@@ -28,7 +28,8 @@ chirp_status cli_stream(const cli_args *args, const cli_task *task, chirp_error 
     CLI_NOISE_OPTIONS
 /* clang-format on */
 #define CLI_SEARCH_GROUPS                                                                          \
-    "waveform bank filter psd asd gate veto segments injections coinc output search"
+    "waveform bank filter channel state_channel state_mask psd asd gate veto segments injections " \
+    "coinc output search"
 
 /* Refuses what a search would refuse on reading its settings and operands. */
 chirp_status cli_check_inputs(const cli_args *args, chirp_error *err);

@@ -80,9 +80,13 @@ static const char *detector_text(const chirp_detector_texts *texts, const char *
     return i < texts->count ? texts->items[i].text : NULL;
 }
 
-static chirp_status set_detector_path(chirp_config *config, const char *detector, const char *text,
-                                      chirp_detector_texts *texts, chirp_error *err)
+static chirp_status set_detector_text(chirp_config *config, const chirp_key *key,
+                                      const char *detector, const char *text, chirp_error *err)
 {
+    chirp_detector_texts *texts = (void *)((char *)config + key->offset);
+    int64_t integer;
+    if (key->type == CHIRP_KEY_INTEGER && *text)
+        CHIRP_TRY(chirp_value_integer(text, (int64_t)key->min, (int64_t)key->max, &integer, err));
     const int i = find_detector(texts, detector);
     if (i == texts->count) {
         if (!*text)
@@ -91,7 +95,8 @@ static chirp_status set_detector_path(chirp_config *config, const char *detector
             return chirp_fail(err, CHIRP_ERR_CONFIG, "is past the limit of %d detectors", i);
         memcpy(texts->items[texts->count++].detector, detector, sizeof texts->items->detector);
     }
-    return keep_path(config, text, &texts->items[i].text, err);
+    return (key->type == CHIRP_KEY_PATH ? keep_path : keep_text)(config, text,
+                                                                 &texts->items[i].text, err);
 }
 
 static chirp_status set_choice(const chirp_key *key, const char *text, int *out, chirp_error *err)
@@ -114,6 +119,8 @@ static chirp_status set_field(chirp_config *config, const chirp_key *key, const 
 {
     void *field = (char *)config + key->offset;
     int64_t integer;
+    if (key->per_detector)
+        return set_detector_text(config, key, name + strlen(name) - 2, text, err);
     switch (key->type) {
     case CHIRP_KEY_NUMBER:
         return chirp_value_number(text, key->min, key->max, field, err);
@@ -131,10 +138,8 @@ static chirp_status set_field(chirp_config *config, const chirp_key *key, const 
         return keep_text(config, text, field, err);
     case CHIRP_KEY_PATH:
         return keep_path(config, text, field, err);
-    case CHIRP_KEY_COMMAND:
-        return keep_command(config, text, field, err);
     default:
-        return set_detector_path(config, name + strlen(name) - 2, text, field, err);
+        return keep_command(config, text, field, err);
     }
 }
 
@@ -152,14 +157,14 @@ static chirp_status copy_field(chirp_config *config, const chirp_key *key, const
                                chirp_error *err)
 {
     void *field = (char *)config + key->offset;
-    if (key->type != CHIRP_KEY_DETECTOR_PATHS) {
+    if (!key->per_detector) {
         memcpy(field, from, key->size);
         return CHIRP_OK;
     }
     const chirp_detector_texts *texts = from;
     for (int i = 0; i < texts->count; i++)
-        CHIRP_TRY(set_detector_path(config, texts->items[i].detector,
-                                    texts->items[i].text ? texts->items[i].text : "", field, err));
+        CHIRP_TRY(set_detector_text(config, key, texts->items[i].detector,
+                                    texts->items[i].text ? texts->items[i].text : "", err));
     return CHIRP_OK;
 }
 
@@ -294,6 +299,37 @@ chirp_place_options chirp_config_place_options(const chirp_config *config)
     options.order = waveform.order != 0 ? waveform.order : highest;
     options.f_low_hz = config->engine.f_low_hz;
     options.f_high_hz = config->engine.sample_rate_hz / 2.0;
+    return options;
+}
+
+static chirp_channel_choice *choice_for(chirp_source_options *options, const char *detector)
+{
+    chirp_channel_choice *choice = options->choices, *end = choice + options->choice_count;
+    while (choice < end && strcmp(choice->detector, detector) != 0)
+        choice++;
+    if (choice == options->choices + CHIRP_MAX_DETECTORS)
+        return NULL;
+    options->choice_count += choice == end;
+    memcpy(choice->detector, detector, sizeof choice->detector);
+    return choice;
+}
+
+chirp_source_options chirp_config_source_options(const chirp_config *config)
+{
+    chirp_source_options options = {.timeout_s = config->serve_timeout_s};
+    const chirp_detector_texts *lists[] = {&config->channels, &config->state_channels,
+                                           &config->state_masks};
+    for (size_t list = 0; list < CHIRP_COUNT(lists); list++)
+        for (int i = 0; i < lists[list]->count; i++) {
+            const char *detector = lists[list]->items[i].detector;
+            const char *mask = detector_text(&config->state_masks, detector);
+            chirp_channel_choice *choice = choice_for(&options, detector);
+            if (!choice)
+                continue;
+            choice->strain = detector_text(&config->channels, detector);
+            choice->state = detector_text(&config->state_channels, detector);
+            choice->mask = mask ? (uint32_t)strtod(mask, NULL) : 0;
+        }
     return options;
 }
 

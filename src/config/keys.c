@@ -16,7 +16,8 @@
 #define TEXT(field) FIELD(CHIRP_KEY_TEXT, const char *, field)
 #define PATH(field) FIELD(CHIRP_KEY_PATH, const char *, field)
 #define COMMAND(field) FIELD(CHIRP_KEY_COMMAND, const char *, field)
-#define DETECTOR_PATHS(field) FIELD(CHIRP_KEY_DETECTOR_PATHS, chirp_detector_texts, field)
+#define PER_DETECTOR(kind, field) FIELD(kind, chirp_detector_texts, field), .per_detector = true
+#define DETECTOR_PATHS(field) PER_DETECTOR(CHIRP_KEY_PATH, field)
 
 static const chirp_choice models[] = {
     {"bank", CHIRP_CONFIG_FROM_BANK},       {"auto", CHIRP_MODEL_AUTO},
@@ -77,6 +78,16 @@ const chirp_key chirp_keys[] = {
      INTEGER(engine.chisq_bins, 0, CHIRP_MAX_CHISQ_BINS)},
     {"filter.cluster_window", "1", "A trigger is its template's loudest this far either side, s",
      NUMBER(engine.cluster_window_s, 0.125, 64)},
+
+    {"channel.H1", "",
+     "Strain channel of H1, L1 and so on. With none, the one that is named as strain",
+     PER_DETECTOR(CHIRP_KEY_TEXT, channels)},
+    {"state_channel.H1", "",
+     "Its state vector, or none to ignore it. If empty, the usual one, in a file that has one",
+     PER_DETECTOR(CHIRP_KEY_TEXT, state_channels)},
+    {"state_mask.H1", "",
+     "State bits that must all be set for strain to be searched. If empty, 3, or 1027 for Virgo's",
+     PER_DETECTOR(CHIRP_KEY_INTEGER, state_masks), .min = 1, .max = UINT32_MAX},
 
     {"psd.file", "",
      "Noise PSD of every detector: columns of Hz and 1/Hz. With none, it is estimated",
@@ -179,7 +190,7 @@ const chirp_key chirp_keys[] = {
 
 static int matches(const chirp_key *key, const char *name)
 {
-    if (key->type != CHIRP_KEY_DETECTOR_PATHS)
+    if (!key->per_detector)
         return strcmp(key->name, name) == 0;
     const size_t group = strlen(key->name) - 2;
     return strlen(name) == group + 2 && strncmp(key->name, name, group) == 0 &&

@@ -8,15 +8,14 @@
 #include <stddef.h>
 
 typedef enum {
-    CHIRP_KEY_NUMBER,        /* double */
-    CHIRP_KEY_INTEGER,       /* int */
-    CHIRP_KEY_SEED,          /* uint64_t */
-    CHIRP_KEY_TIME,          /* double, GPS seconds; 0 for none */
-    CHIRP_KEY_CHOICE,        /* int, or an enum */
-    CHIRP_KEY_TEXT,          /* const char * */
-    CHIRP_KEY_PATH,          /* const char * */
-    CHIRP_KEY_COMMAND,       /* const char *, a JSON array of strings */
-    CHIRP_KEY_DETECTOR_PATHS /* chirp_detector_texts; the row is named for H1 */
+    CHIRP_KEY_NUMBER,  /* double */
+    CHIRP_KEY_INTEGER, /* int */
+    CHIRP_KEY_SEED,    /* uint64_t */
+    CHIRP_KEY_TIME,    /* double, GPS seconds; 0 for none */
+    CHIRP_KEY_CHOICE,  /* int, or an enum */
+    CHIRP_KEY_TEXT,    /* const char * */
+    CHIRP_KEY_PATH,    /* const char * */
+    CHIRP_KEY_COMMAND  /* const char *, a JSON array of strings */
 } chirp_key_type;
 
 typedef struct {
@@ -29,6 +28,7 @@ typedef struct {
     const char *fallback; /* the default, as -s would give it */
     const char *help;
     chirp_key_type type;
+    bool per_detector;   /* the field is a chirp_detector_texts, and the row is named for H1 */
     bool live;           /* a daemon takes a new value within one run */
     size_t offset, size; /* in chirp_config */
     double min, max;

@@ -87,6 +87,10 @@ static void print_choice(const chirp_choice *choice, int value, FILE *to)
 static void print_value(const chirp_config *config, const chirp_key *key, FILE *to)
 {
     const void *field = (const char *)config + key->offset;
+    if (key->per_detector) {
+        print_quoted(NULL, to);
+        return;
+    }
     switch (key->type) {
     case CHIRP_KEY_NUMBER:
         print_number(*(const double *)field, to);
@@ -110,9 +114,6 @@ static void print_value(const chirp_config *config, const chirp_key *key, FILE *
     case CHIRP_KEY_COMMAND:
         print_command(*(const char *const *)field, to);
         break;
-    case CHIRP_KEY_DETECTOR_PATHS:
-        print_quoted(NULL, to);
-        break;
     default:
         print_quoted(*(const char *const *)field, to);
     }
@@ -122,7 +123,7 @@ static void print_setting(const chirp_config *config, const chirp_key *key, FILE
 {
     print_explanation(key, "    # ", to);
     const chirp_detector_texts *texts = NULL;
-    if (key->type == CHIRP_KEY_DETECTOR_PATHS)
+    if (key->per_detector)
         texts = (const void *)((const char *)config + key->offset);
     for (int i = 0; texts && i < texts->count; i++) {
         fprintf(to, "    %s = ", texts->items[i].detector);
@@ -171,12 +172,32 @@ void chirp_config_print(const chirp_config *config, FILE *to)
     }
 }
 
+/* On one line, in order of the detectors' names. */
+static void print_detector_values(const chirp_config *config, const chirp_key *key, FILE *to)
+{
+    const chirp_detector_texts *texts = (const void *)((const char *)config + key->offset);
+    fprintf(to, "%.*s={", group_length(key), key->name);
+    for (char name[] = "A0"; name[0] <= 'Z'; name[0]++)
+        for (name[1] = '0'; name[1] <= '9'; name[1]++)
+            for (int i = 0; i < texts->count; i++)
+                if (texts->items[i].text && strcmp(texts->items[i].detector, name) == 0) {
+                    fprintf(to, " %s = ", name);
+                    print_quoted(texts->items[i].text, to);
+                    fputc(';', to);
+                }
+    fputs(" }\n", to);
+}
+
 void chirp_config_print_fixed(const chirp_config *config, const char *groups, bool online, FILE *to)
 {
     for (const chirp_key *key = chirp_keys; key->name; key++) {
         if (!in_groups(key, groups) || (online && key->live) || key->type == CHIRP_KEY_PATH ||
-            key->type == CHIRP_KEY_DETECTOR_PATHS || key->offset == offsetof(chirp_config, device))
+            key->offset == offsetof(chirp_config, device))
             continue;
+        if (key->per_detector) {
+            print_detector_values(config, key, to);
+            continue;
+        }
         fprintf(to, "%s=", key->name);
         print_value(config, key, to);
         fputc('\n', to);
