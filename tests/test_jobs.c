@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -144,6 +145,10 @@ static void mistakes_are_refused_before_anything_is_written(void **state)
     REFUSED("--shards must", SLURM, SMALL, "--shards", "10001");
     REFUSED("absent.h5", SLURM, "--shards", "2", "absent.h5");
     REFUSED("absent.h5", SLURM, SMALL, "--bank", "absent.h5");
+    const test_path pipe = test_scratch("pipe");
+    assert_int_equal(mkfifo(pipe.text, 0600), 0);
+    REFUSED("is a pipe", SLURM, "--shards", "2", pipe.text);
+    REFUSED("is a pipe", SLURM, SMALL, "--bank", pipe.text);
     REFUSED("not both", SLURM, SMALL, "strain.h5");
     REFUSED("--seed needs --simulate", SLURM, "--shards", "2", "--seed", "2", "strain.h5");
     REFUSED("the scheduler picks the GPUs", SLURM, SMALL, "--device", "3");

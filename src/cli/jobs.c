@@ -1,6 +1,8 @@
 #include "jobs/jobs.h"
 #include "cli/stream.h"
+#include "config/keys.h"
 #include "core/file.h"
+#include "source/names.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -73,6 +75,31 @@ static chirp_status read_requests(const cli_args *args, chirp_jobs *jobs, chirp_
     return read_gpus(args, &jobs->gpus, err);
 }
 
+static chirp_status refuse_pipe(const char *path, chirp_error *err)
+{
+    if (path && chirp_path_is_pipe(path))
+        return chirp_fail(err, CHIRP_ERR_CONFIG,
+                          "%s is a pipe, which the jobs could not read; save it as a file", path);
+    return CHIRP_OK;
+}
+
+static chirp_status refuse_pipes(const cli_args *args, chirp_error *err)
+{
+    for (int i = 0; i < args->operand_count; i++)
+        CHIRP_TRY(refuse_pipe(chirp_input_parse(args->operands[i]).path, err));
+    for (const chirp_key *key = chirp_keys; key->name; key++) {
+        if (key->type != CHIRP_KEY_PATH)
+            continue;
+        const void *field = (const char *)&args->config + key->offset;
+        const chirp_detector_texts *texts = field;
+        if (!key->per_detector)
+            CHIRP_TRY(refuse_pipe(*(const char *const *)field, err));
+        for (int i = 0; key->per_detector && i < texts->count; i++)
+            CHIRP_TRY(refuse_pipe(texts->items[i].text, err));
+    }
+    return CHIRP_OK;
+}
+
 /* A job sees its GPUs as 0, 1 and so on. Named, they must be there: with "auto", a job on a node
  * whose GPU has failed would crawl on the CPU, and not be retried. */
 static chirp_status name_devices(chirp_config *config, int gpus, chirp_error *err)
@@ -111,6 +138,7 @@ static chirp_status run(cli_args *args, chirp_error *err)
                        .inputs = (const char *const *)args->operands,
                        .input_count = args->operand_count};
     CHIRP_TRY(read_requests(args, &jobs, err));
+    CHIRP_TRY(refuse_pipes(args, err));
     CHIRP_TRY(cli_check_inputs(args, err));
     CHIRP_TRY(name_devices(&args->config, jobs.gpus, err));
     CHIRP_TRY(write_jobs(args, jobs, err));
