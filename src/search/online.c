@@ -50,6 +50,21 @@ static chirp_status create_searches(chirp_online *o, size_t early_count, chirp_e
     return CHIRP_OK;
 }
 
+static void log_resumption(const chirp_online *o)
+{
+    chirp_gps landed = 0;
+    for (int d = 0; d < o->run->detector_count; d++) {
+        const chirp_gps ready = chirp_source_ready(o->run->options->source, d);
+        landed = ready > landed ? ready : landed;
+    }
+    chirp_log_info("resuming at GPS %.1f, with %.0f s of background", chirp_gps_seconds(o->resumed),
+                   chirp_online_background_s(o));
+    if (landed > 0 && landed < o->resumed)
+        chirp_log_warn("the frames end at GPS %.0f, which this run has passed: to search them, give "
+                       "-o another folder",
+                       chirp_gps_seconds(landed));
+}
+
 static chirp_status open_files(chirp_online *o, chirp_error *err)
 {
     const chirp_run *run = o->run;
@@ -59,8 +74,7 @@ static chirp_status open_files(chirp_online *o, chirp_error *err)
     CHIRP_TRY(chirp_books_open(&o->books, err));
     o->resumed = o->books.checkpoint.position;
     if (o->resumed > 0)
-        chirp_log_info("resuming at GPS %.1f, with %.0f s of background",
-                       chirp_gps_seconds(o->resumed), chirp_online_background_s(o));
+        log_resumption(o);
     o->noise = chirp_outputs_noise_log(run);
     CHIRP_TRY(chirp_herald_create(run, o->resumed - UNDECIDED, &o->herald, err));
     CHIRP_TRY(chirp_books_write_summary(&o->books, "running", err));
