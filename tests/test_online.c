@@ -96,9 +96,9 @@ static void add_block(const rig *r, chirp_segment span, chirp_conditioned block,
     rung.triggers = (chirp_triggers){trigger, trigger != NULL, 1};
     const chirp_singles lists[2][2] = {{quiet, quiet}, {rung, rung}};
     assert_ok(chirp_online_warn(r->online, 0, span, lists[early], &err), err);
-    assert_ok(chirp_online_add(r->online, span, (chirp_conditioned[]){block, block}, lists[!early],
-                               &err),
-              err);
+    assert_ok(
+        chirp_online_add(r->online, span, (chirp_conditioned[]){block, block}, lists[!early], &err),
+        err);
 }
 
 static void add_seconds(const rig *r, int from_s, int to_s, const ring *rings, size_t count)
@@ -129,8 +129,8 @@ static void one_merger_is_one_event(void **state)
 {
     (void)state;
     for (int restart_s = 25; restart_s < 45; restart_s += 2) {
-        ring rings[] = {{28.5, 0, 7, true}, {38.75, 0, 9, false}, {39.99, 1, 12, false},
-                        {40.5, 2, 20, false}, {43.5, 0, 8, false}, {61.5, 1, 21, false}};
+        ring rings[] = {{28.5, 0, 7, true},   {38.75, 0, 9, false}, {39.99, 1, 12, false},
+                        {40.5, 2, 20, false}, {43.5, 0, 8, false},  {61.5, 1, 21, false}};
         char name[32];
         snprintf(name, sizeof name, "merger-%d", restart_s);
         rig r;

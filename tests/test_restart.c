@@ -54,17 +54,17 @@ static int set_up(void **state)
     snprintf(text, sizeof text, "injections.file=%s", signals.text);
     frames = test_scratch("frames");
     SITE_SIMULATE(frames, "--duration=300", "-s", text);
-    snprintf(text, sizeof text,
-             "psd = { file = \"%s\"; };\nfilter = { snr_threshold = 3.5; cluster_window = 0.125; };\n"
-             "output = { trigger_threshold = 0; };\n",
-             write_design_psd().text);
+    snprintf(
+        text, sizeof text,
+        "psd = { file = \"%s\"; };\nfilter = { snr_threshold = 3.5; cluster_window = 0.125; };\n"
+        "output = { trigger_threshold = 0; };\n",
+        write_design_psd().text);
     settings = test_write_text("exact.cfg", text);
     srand48(7);
     return 0;
 }
 
-#define SERVE(s, ...)                                                                              \
-    SITE_SERVE(s, "--bank", bank.text, "-s", "serve.timeout=1000", __VA_ARGS__)
+#define SERVE(s, ...) SITE_SERVE(s, "--bank", bank.text, "-s", "serve.timeout=1000", __VA_ARGS__)
 #define SERVE_EXACTLY(s) SERVE(s, "-c", settings.text)
 
 /* One detector's trigger files. */

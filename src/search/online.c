@@ -60,9 +60,10 @@ static void log_resumption(const chirp_online *o)
     chirp_log_info("resuming at GPS %.1f, with %.0f s of background", chirp_gps_seconds(o->resumed),
                    chirp_online_background_s(o));
     if (landed > 0 && landed < o->resumed)
-        chirp_log_warn("the frames end at GPS %.0f, which this run has passed: to search them, give "
-                       "-o another folder",
-                       chirp_gps_seconds(landed));
+        chirp_log_warn(
+            "the frames end at GPS %.0f, which this run has passed: to search them, give "
+            "-o another folder",
+            chirp_gps_seconds(landed));
 }
 
 static chirp_status open_files(chirp_online *o, chirp_error *err)
