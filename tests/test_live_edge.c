@@ -7,6 +7,8 @@
 #include "core/hd.h"
 #include "support/strain_files.h"
 
+#include <limits.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { RATE = 2048 };
@@ -20,6 +22,8 @@ static double snr_of(const chirp_condition_options *options, chirp_source *sourc
     chirp_conditioned got = {0};
     assert_ok(chirp_conditioner_create(options, source, 0, &conditioner, &err), err);
     assert_ok(chirp_condition_span(conditioner, span, &got, &err), err);
+    if (got.block.length == 0)
+        fail_msg("skipped: %s", chirp_skip_reason_text(got.skipped[got.skipped_count / 2].reason));
     const chirp_injection *signal = options->injections->items;
     const size_t at = (size_t)((signal->gps_s - (double)got.epoch_s) * RATE), near = RATE / 32;
     got.block.first = at - near;
@@ -59,7 +63,9 @@ static void real_noise_with_lines_loses_under_1_percent(void **state)
               err);
     const test_path folder = test_scratch("live");
     assert_ok(chirp_make_folders(folder.text, &err), err);
-    assert_int_equal(symlink(file.text, test_scratch("live/a.hdf5").text), 0);
+    char target[PATH_MAX];
+    assert_non_null(realpath(file.text, target));
+    assert_int_equal(symlink(target, test_scratch("live/a.hdf5").text), 0);
 
     const double masses[] = {1.4, 10, 30, 80}, before_end_s[] = {0.015, 0.1, 0.6};
     for (size_t i = 0; i < CHIRP_COUNT(masses) * CHIRP_COUNT(before_end_s); i++) {
