@@ -30,6 +30,8 @@ typedef struct {
     const chirp_quality *quality;       /* or NULL; it must outlive the conditioner */
     double drift_window_s; /* over which drift from an estimated PSD is measured; 0 for never */
 
+    double lookahead_s; /* when following: see chirp_conditioner_lookahead, which may be more */
+
     /* What an earlier run estimated at that GPS time, or NULL. It stands in for a few minutes while
      * there is too little strain for an estimate, and must outlive the conditioner. */
     const chirp_psd *earlier_psd;

@@ -67,7 +67,7 @@ typedef struct {
     double trigger_threshold, retention_days;
     double search_from_s, search_to_s; /* GPS; 0 for none */
     int search_stride_s, serve_stride_s;
-    double serve_timeout_s;
+    double serve_timeout_s, serve_lookahead_s;
     const char *early_frequencies; /* use chirp_config_early_cuts */
 
     const char *listen;

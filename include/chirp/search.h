@@ -42,6 +42,7 @@ typedef struct {
     chirp_place_options place;
     chirp_engine_options engine;
     int stride_s;                /* strain filtered at a time; 0 to suit the bank */
+    double lookahead_s;          /* when following: strain past a span that is waited for */
     chirp_early_cuts early_cuts; /* when following */
 
     /* For a list of files. Strain outside the range still gives spectra and templates' pasts. */

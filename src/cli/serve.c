@@ -106,6 +106,7 @@ static chirp_status serve(const cli_args *args, const chirp_search_options *opti
                           chirp_quality *qualities, chirp_error *err)
 {
     daemon_run d = {.args = args, .given = options, .options = *options, .qualities = qualities};
+    d.options.lookahead_s = args->config.serve_lookahead_s;
     CHIRP_TRY(chirp_config_early_cuts(&args->config, &d.options.early_cuts, err));
     chirp_service_options service;
     CHIRP_TRY(cli_service_options(&args->config, &service, err));

@@ -20,7 +20,7 @@ struct chirp_conditioner {
     chirp_source *source;
     int detector;
     chirp_segment extent; /* GPS time outside it is not accounted for */
-    double gate_threshold, drift_window_s;
+    double gate_threshold, drift_window_s, lookahead_s;
     int64_t before_s, after_s; /* the whitened strain that a block holds around its span */
     chirp_psd given_psd;
     const chirp_psd *earlier_psd;
@@ -79,6 +79,7 @@ static chirp_status set_up(chirp_conditioner *c, const chirp_condition_options *
                           "filter.f_low",
                           options->history_s, longest_s, options->sample_rate_hz);
     c->gate_threshold = options->gate_threshold;
+    c->lookahead_s = options->lookahead_s;
     c->earlier_psd = options->earlier_psd;
     c->earlier_psd_s = options->earlier_psd_s;
     c->drift_window_s = options->psd ? 0 : options->drift_window_s;
@@ -129,14 +130,15 @@ void chirp_conditioned_free(chirp_conditioned *conditioned)
     *conditioned = (chirp_conditioned){0};
 }
 
-/* The newest sample is treated like any end of the data: what follows is predicted, which gives the
- * SNR of a minimum-phase filter. So only the band-pass and the taper must lie beyond the span, with
- * as long again as the taper for a whitened merger to die away. */
+/* The newest sample is treated like any end of the data: what follows it is predicted. So only the
+ * band-pass and the taper must lie beyond the span, with some room for a whitened merger to ring.
+ */
 chirp_gps chirp_conditioner_lookahead(const chirp_conditioner *conditioner)
 {
     const chirp_band *band = &conditioner->store.band;
-    return chirp_gps_of_sample(band->settle + (int64_t)(2 * CHIRP_TAPER_S * band->rate_hz),
-                               band->rate_hz);
+    const int64_t least = band->settle + (int64_t)(2 * CHIRP_TAPER_S * band->rate_hz);
+    const int64_t asked = llround(conditioner->lookahead_s * band->rate_hz);
+    return chirp_gps_of_sample(CHIRP_MAX(least, asked), band->rate_hz);
 }
 
 static void drop_short_runs(const chirp_conditioner *c, chirp_segments *runs)

@@ -157,6 +157,9 @@ const chirp_key chirp_keys[] = {
 
     {"serve.stride", "1", "Strain that the daemon filters at a time, s",
      INTEGER(serve_stride_s, 1, 256)},
+    {"serve.lookahead", "0.875",
+     "Strain past a merger that the daemon waits for, s. Less is quicker, and less exact",
+     NUMBER(serve_lookahead_s, 0.5, 4)},
     {"serve.timeout", "10", "How long the daemon waits for a detector that lags the others, s",
      NUMBER(serve_timeout_s, 0, 86400), .live = true},
 

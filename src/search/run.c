@@ -29,6 +29,7 @@ chirp_condition_options chirp_run_condition_options(const chirp_run *run, int de
         .injections = options->injections,
         .quality = options->qualities ? &options->qualities[detector] : NULL,
         .drift_window_s = options->drift_window_s,
+        .lookahead_s = options->lookahead_s,
         .earlier_psd = earlier->psd.count > 0 ? &earlier->psd : NULL,
         .earlier_psd_s = earlier->time_s,
     };
