@@ -231,7 +231,7 @@ json_t *chirp_service_status(chirp_service *service)
         "detail", message_json(&health.detail),
         "uptime_s", round(now_s - service->started_s));
     json_t *search = chirp_monitor_status(&service->monitor, now_s);
-    json_t *rest = json_pack("{s{sb sf sI sI sI sI so} s{sI sI so sO} sO}",
+    json_t *rest = json_pack("{s{sb sf sI sI sI sI so} s{sI sI so so} so}",
         "alerts",
             "enabled", service->policy.command != NULL,
             "far_hz", service->policy.far_hz,
@@ -244,8 +244,8 @@ json_t *chirp_service_status(chirp_service *service)
             "reloads", (json_int_t)service->reloads,
             "refused", (json_int_t)service->refusals,
             "problem", message_json(&service->refusal),
-            "need_new_run", service->waiting,
-        "candidates", service->candidates);
+            "need_new_run", json_deep_copy(service->waiting),
+        "candidates", json_deep_copy(service->candidates));
     /* clang-format on */
     pthread_mutex_unlock(&service->lock);
     const int failures =
