@@ -108,7 +108,7 @@ static void a_young_background_raises_no_alert_unless_asked(void **state)
     assert_false(selects(0, unknown) || selects(0, weak_limit));
     assert_true(selects(12, unknown) && selects(12, weak_limit));
     assert_false(selects(31, unknown) || selects(31, weak_limit));
-    assert_false(selects(12, "{\"far_hz\": 1e-4, \"far_is_limit\": false, \"network_snr\": 30}"));
+    assert_true(selects(12, "{\"far_hz\": 1e-4, \"far_is_limit\": false, \"network_snr\": 30}"));
 }
 
 static void the_command_gets_the_candidate_and_its_files(void **state)

@@ -48,6 +48,12 @@ static chirp_status open_outbox(chirp_alerts *a, chirp_error *err)
                      : chirp_fail(err, CHIRP_ERR_IO, "%s: %s", a->given_folder, strerror(errno));
 }
 
+static bool rate_is_unmeasured(const json_t *line)
+{
+    return !json_is_number(json_object_get(line, "far_hz")) ||
+           json_is_true(json_object_get(line, "far_is_limit"));
+}
+
 static void consider(chirp_alerts *a, int64_t offset, const json_t *line)
 {
     const char *event_id = chirp_line_event_id(line);
@@ -55,7 +61,7 @@ static void consider(chirp_alerts *a, int64_t offset, const json_t *line)
         chirp_log_warn("%s: no candidate at byte %" PRId64, a->journal.path.text, offset);
     else if (a->policy.command && chirp_policy_selects(&a->policy, line))
         chirp_outbox_add(&a->outbox, offset, event_id);
-    else if (a->policy.command && chirp_rate_is_unmeasured(line))
+    else if (a->policy.command && rate_is_unmeasured(line))
         chirp_log_info("no alert for %s: the background is too short to show a rate under "
                        "alert.far",
                        event_id);

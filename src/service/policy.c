@@ -18,18 +18,12 @@ void chirp_policy_copy(chirp_alert_policy *to, const chirp_alert_policy *from)
     json_decref(replaced);
 }
 
-bool chirp_rate_is_unmeasured(const json_t *line)
-{
-    return !json_is_number(json_object_get(line, "far_hz")) ||
-           json_is_true(json_object_get(line, "far_is_limit"));
-}
-
 bool chirp_policy_selects(const chirp_alert_policy *policy, const json_t *line)
 {
     const json_t *far = json_object_get(line, "far_hz");
     if (json_is_number(far) && json_number_value(far) < policy->far_hz)
         return true;
-    return chirp_rate_is_unmeasured(line) && policy->snr > 0 &&
+    return policy->snr > 0 &&
            json_number_value(json_object_get(line, "network_snr")) >= policy->snr;
 }
 

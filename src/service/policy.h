@@ -7,7 +7,7 @@
 typedef struct {
     json_t *command; /* an array of strings; NULL for none */
     double far_hz;   /* a rate, or a limit on it, under this makes an alert */
-    double snr;      /* unless 0, so does this network SNR with a limit or an unknown rate */
+    double snr;      /* unless 0, so does this network SNR at any rate */
     double timeout_s;
     int retries;
 } chirp_alert_policy;
@@ -15,7 +15,6 @@ typedef struct {
 /* Lets go of the command of *to, and takes a share in that of *from. */
 void chirp_policy_copy(chirp_alert_policy *to, const chirp_alert_policy *from);
 
-bool chirp_rate_is_unmeasured(const json_t *line); /* it is unknown, or a limit */
 bool chirp_policy_selects(const chirp_alert_policy *policy, const json_t *line);
 
 /* Starts the command for the alert, whose line this is, and may change that. `folder` is the
