@@ -264,7 +264,26 @@ static void simulated_and_replayed_frames_hold_the_same_strain(void **state)
     assert_same_strain(replayed.text, plain.text, 2, TEST_GPS_S, 70);
 }
 
+static void a_search_obeys_the_channel_settings(void **state)
+{
+    (void)state;
+    const test_path frames = test_scratch("trames d'été"), out = test_scratch("searched");
+    const test_path bank = test_write_text("one.txt", "mass1 mass2\n30 30\n");
+    test_run_ok("simulate", "--duration", "32", "--signal", "30,30", "--format", "gwf", "-o",
+                frames.text);
+#define SEARCH(...)                                                                                \
+    test_run("search", "--bank", bank.text, "-o", out.text, frames.text, __VA_ARGS__)
+    assert_refused(SEARCH("-s", "channel.L1=DCS-CALIB_STRAIN"), 2, "no channel DCS-CALIB_STRAIN");
+    assert_refused(SEARCH("-s", "state_mask.L1=all"), 2, "state_mask.L1 must be a whole number");
+    test_succeeded(SEARCH("-s", "channel.H1=H1:GDS-CALIB_STRAIN", "-s", "state_mask.L1=0x403"));
+    assert_near(test_accounted_s(test_summary(out.text), "L1", TEST_GPS_S, TEST_GPS_S + 32,
+                                 "data quality flag"),
+                32, 0);
+    assert_near(test_number(test_best(test_candidates(out.text)), "gps"), TEST_GPS_S + 24, 0.05);
+}
+
 static const struct CMUnitTest tests[] = {
+    cmocka_unit_test(a_search_obeys_the_channel_settings),
     cmocka_unit_test(public_frames_equal_their_hdf5_twins),
     cmocka_unit_test(channels_and_masks_are_chosen_for_each_detector),
     cmocka_unit_test(every_compression_and_kind_of_channel_is_read),

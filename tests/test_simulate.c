@@ -7,7 +7,10 @@
 #include "sim/frame.h"
 #include "support/program.h"
 
+#include <glob.h>
+#include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { START_S = 1400000000, RATE_HZ = 1024, DURATION_S = 64, COUNT = DURATION_S * RATE_HZ };
@@ -142,6 +145,43 @@ static void replay_keeps_the_samples_and_the_pace(void **state)
     assert_int_equal(access(frame_path("live/L1/L-L1_REPLAY", 9, 1).text, F_OK), 0);
 }
 
+static void compressed_files_hold_the_same_samples(void **state)
+{
+    (void)state;
+    test_run_ok(SIMULATE("unpacked", "--duration", "10", "--frame-length", "7"));
+    test_run_ok(SIMULATE("packed", "--duration", "10", "--frame-length", "7", "--compress"));
+    read_frames("unpacked/H-H1_SIM", 10, 7, whole);
+    read_frames("packed/H-H1_SIM", 10, 7, pieces);
+    assert_memory_equal(whole, pieces, sizeof *whole * 10 * RATE_HZ);
+    test_run_ok(SIMULATE("silent", "--duration", "64", "--no-noise", "--compress"));
+    struct stat info;
+    assert_int_equal(stat(frame_path("silent/H-H1_SIM", 0, 64).text, &info), 0);
+    assert_true(info.st_size < 64 * RATE_HZ);
+}
+
+static void replay_deletes_old_frames_and_leaves_nothing_when_stopped(void **state)
+{
+    (void)state;
+    const test_path input = test_scratch("to-keep");
+    test_run_ok(SIMULATE("to-keep", "--duration", "10"));
+    test_run_ok("replay", "--speed", "0", "--keep", "3", "-o", test_scratch("kept").text,
+                input.text);
+    for (int second = 0; second < 10; second++)
+        assert_int_equal(access(frame_path("kept/L1/L-L1_REPLAY", second, 1).text, F_OK) == 0,
+                         second >= 7);
+
+    const test_process slow =
+        test_start("replay", "--speed", "0.001", "-o", test_scratch("slow").text, input.text);
+    glob_t hidden;
+    for (int i = 0; i < 2000 && glob(test_scratch("slow/L1/.*.tmp").text, 0, NULL, &hidden) != 0;
+         i++)
+        usleep(10000);
+    globfree(&hidden);
+    assert_int_equal(test_finish(slow, SIGTERM).status, 128 + SIGTERM);
+    assert_int_equal(rmdir(test_scratch("slow/H1").text), 0);
+    assert_int_equal(rmdir(test_scratch("slow/L1").text), 0);
+}
+
 static void replay_keeps_gaps(void **state)
 {
     (void)state;
@@ -175,6 +215,8 @@ int main(void)
         cmocka_unit_test(each_detector_may_have_its_own_spectrum),
         cmocka_unit_test(bad_requests_are_refused),
         cmocka_unit_test(replay_keeps_the_samples_and_the_pace),
+        cmocka_unit_test(compressed_files_hold_the_same_samples),
+        cmocka_unit_test(replay_deletes_old_frames_and_leaves_nothing_when_stopped),
         cmocka_unit_test(replay_keeps_gaps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

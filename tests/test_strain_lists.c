@@ -85,7 +85,13 @@ static void files_outside_the_range_are_opened_only_if_they_are_read(void **stat
         assert_contains(err.message, "on tape.h5: No such file");
         chirp_source_free(source);
     }
-    chirp_source *source;
+    const test_path lost = write_list("range/lost.lcf", "H A 1400000000 20 lost.h5\n"
+                                                        "H A 1400000020 20 b.h5\n");
+    chirp_source *source = open_with(&(chirp_source_options){.range = &ranges[0]}, lost.text);
+    chirp_source_free(source);
+    assert_int_equal(chirp_source_open(&(chirp_source_options){.range = &ranges[1]},
+                                       (const char *[]){lost.text}, 1, &source, &err),
+                     CHIRP_ERR_INPUT);
     assert_int_equal(chirp_source_open(&(chirp_source_options){0}, (const char *[]){cache.text}, 1,
                                        &source, &err),
                      CHIRP_ERR_INPUT);

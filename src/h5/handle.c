@@ -1,5 +1,7 @@
 #include "h5/handle.h"
 
+#include "core/hd.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -25,6 +27,37 @@ void chirp_h5_release(hid_t id)
 {
     if (id >= 0)
         H5Idec_ref(id);
+}
+
+static void close_recent(chirp_h5_recent *recent)
+{
+    if (recent->name[0])
+        chirp_h5_release(recent->id);
+    recent->name[0] = '\0';
+}
+
+void chirp_h5_close_recent(chirp_h5 *file)
+{
+    for (size_t i = 0; i < CHIRP_COUNT(file->recent); i++)
+        close_recent(&file->recent[i]);
+}
+
+hid_t chirp_h5_open_object(chirp_h5 *file, const char *name)
+{
+    for (size_t i = 0; i < CHIRP_COUNT(file->recent) && name[0]; i++)
+        if (strcmp(file->recent[i].name, name) == 0) {
+            H5Iinc_ref(file->recent[i].id);
+            return file->recent[i].id;
+        }
+    const hid_t id = H5Oopen(file->id, name, H5P_DEFAULT);
+    chirp_h5_recent *oldest = &file->recent[file->recent_count % CHIRP_COUNT(file->recent)];
+    if (id >= 0 && strlen(name) < sizeof oldest->name) {
+        close_recent(oldest);
+        memcpy(oldest->name, name, strlen(name) + 1);
+        H5Iinc_ref(oldest->id = id);
+        file->recent_count++;
+    }
+    return id;
 }
 
 hid_t chirp_h5_native(chirp_h5_type type)
@@ -177,6 +210,7 @@ void chirp_h5_close(chirp_h5 *file)
         return;
     chirp_h5_lock();
     chirp_h5_chunks_free(file->chunks);
+    chirp_h5_close_recent(file);
     chirp_h5_release(file->kept);
     H5Fclose(file->id);
     chirp_h5_unlock();

@@ -20,19 +20,21 @@ typedef struct {
                __VA_ARGS__)
 
 /* Takes the lock. Call item_close even if this fails. */
-static chirp_status item_open(const chirp_h5 *file, const char *object, const char *attribute,
-                              item *it, chirp_error *err)
+static chirp_status item_open(chirp_h5 *file, const char *object, const char *attribute, item *it,
+                              chirp_error *err)
 {
     *it = (item){.file = file, .is_attribute = attribute != NULL, .type = -1, .space = -1};
     chirp_h5_lock();
+    const hid_t owner = chirp_h5_open_object(file, object);
     if (attribute) {
         snprintf(it->label, sizeof it->label, "attribute %s of %s", attribute, object);
-        it->id = H5Aopen_by_name(file->id, object, attribute, H5P_DEFAULT, H5P_DEFAULT);
+        it->id = H5Aopen(owner, attribute, H5P_DEFAULT);
+        chirp_h5_release(owner);
     } else {
         snprintf(it->label, sizeof it->label, "dataset %s", object);
-        it->id = H5Dopen2(file->id, object, H5P_DEFAULT);
+        it->id = owner;
     }
-    if (it->id < 0)
+    if (H5Iget_type(it->id) != (attribute ? H5I_ATTR : H5I_DATASET))
         return item_fail(it, err, "is %s", "missing");
     it->type = attribute ? H5Aget_type(it->id) : H5Dget_type(it->id);
     it->space = attribute ? H5Aget_space(it->id) : H5Dget_space(it->id);
@@ -109,7 +111,7 @@ static chirp_status read_numbers(const item *it, chirp_h5_type type, hsize_t fir
 chirp_h5_kind chirp_h5_find(chirp_h5 *file, const char *name)
 {
     chirp_h5_lock();
-    const hid_t object = H5Oopen(file->id, name, H5P_DEFAULT);
+    const hid_t object = chirp_h5_open_object(file, name);
     const H5I_type_t kind = H5Iget_type(object);
     chirp_h5_release(object);
     chirp_h5_unlock();
@@ -121,7 +123,9 @@ chirp_h5_kind chirp_h5_find(chirp_h5 *file, const char *name)
 bool chirp_h5_has_attribute(chirp_h5 *file, const char *object, const char *attribute)
 {
     chirp_h5_lock();
-    const bool found = H5Aexists_by_name(file->id, object, attribute, H5P_DEFAULT) > 0;
+    const hid_t owner = chirp_h5_open_object(file, object);
+    const bool found = H5Aexists(owner, attribute) > 0;
+    chirp_h5_release(owner);
     chirp_h5_unlock();
     return found;
 }
@@ -139,6 +143,7 @@ void chirp_h5_keep_open(chirp_h5 *file, const char *name)
 {
     enum { SLOTS = 521, LEAST_BYTES = 1 << 20 }; /* HDF5's own defaults */
     chirp_h5_lock();
+    chirp_h5_close_recent(file);
     chirp_h5_release(file->kept);
     const hid_t dataset = H5Dopen2(file->id, name, H5P_DEFAULT);
     const hid_t layout = H5Dget_create_plist(dataset);

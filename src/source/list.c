@@ -14,7 +14,8 @@ enum { SHORT_FILE_S = 16, FILES_CHECKED = 256, KINDS_KEPT = 64 };
 
 typedef struct {
     uint32_t hash;
-    chirp_channels channels; /* none, if one of the kind did not hold what it claimed */
+    chirp_channel channel;
+    bool is_true; /* each that was opened held this one detector, for just the time it claimed */
 } file_kind;
 
 typedef struct {
@@ -35,19 +36,15 @@ static file_kind *find_kind(cataloguer *c, uint32_t hash)
 
 static void learn_kind(cataloguer *c, const chirp_listed_file *file, const chirp_channels *channels)
 {
+    const chirp_channel *first = channels->items;
     file_kind *kind = find_kind(c, file->kind);
     if (!kind) {
         kind = &c->kinds[c->kind_count++ % KINDS_KEPT];
-        *kind = (file_kind){file->kind, *channels};
+        *kind = (file_kind){file->kind, *first, true};
     }
-    bool is_true = kind->channels.count == channels->count;
-    for (int i = 0; i < channels->count && is_true; i++) {
-        const chirp_segment span = channels->items[i].span;
-        is_true = span.start == file->claimed.start && span.end == file->claimed.end &&
-                  chirp_ifo_equal(kind->channels.items[i].ifo, channels->items[i].ifo);
-    }
-    if (!is_true)
-        kind->channels.count = 0;
+    kind->is_true &= channels->count == 1 && chirp_ifo_equal(kind->channel.ifo, first->ifo) &&
+                     first->span.start == file->claimed.start &&
+                     first->span.end == file->claimed.end;
 }
 
 static bool is_out_of_range(const cataloguer *c, const chirp_listed_file *file)
@@ -66,12 +63,19 @@ static bool take_at_its_word(cataloguer *c, const chirp_listed_file *file, chirp
     const bool is_one_of_many =
         length > 0 && length <= SHORT_FILE_S * CHIRP_SECOND && c->opened >= FILES_CHECKED;
     const file_kind *kind = find_kind(c, file->kind);
-    if (!kind || kind->channels.count == 0 || !(is_one_of_many || is_out_of_range(c, file)))
+    if (!kind || !kind->is_true || !(is_one_of_many || is_out_of_range(c, file)))
         return false;
-    *out = kind->channels;
-    for (int i = 0; i < out->count; i++)
-        out->items[i].span = file->claimed;
+    out->count = 1;
+    out->items[0] = kind->channel;
+    out->items[0].span = file->claimed;
     return true;
+}
+
+/* An empty range says nothing of which files will be needed. */
+static bool is_needless(const cataloguer *c, const chirp_listed_file *file)
+{
+    const chirp_segment *range = c->source->options.range;
+    return is_out_of_range(c, file) && range->start < range->end;
 }
 
 /* A folder may hold other files, such as a bank or another detector's strain. */
@@ -88,7 +92,7 @@ static chirp_status examine(cataloguer *c, const chirp_listed_file *file, chirp_
     out->count = 0;
     if (status == CHIRP_OK && file->folder >= 0)
         chirp_log_warn("%s; it is left out", err->message);
-    else if (status == CHIRP_ERR_MEMORY || !is_out_of_range(c, file))
+    else if (status == CHIRP_ERR_MEMORY || !is_needless(c, file))
         return status == CHIRP_OK ? CHIRP_ERR_INPUT : status;
     return CHIRP_OK;
 }
