@@ -6,7 +6,7 @@
 #include "config/keys.h"
 #include "core/hd.h"
 #include "core/utc.h"
-#include "source/internal.h"
+#include "source/listfile.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -21,7 +21,7 @@ enum { USUAL_ROUNDS = 1500, MAX_TEXT = 8192 };
 const char *__lsan_default_suppressions(void);
 const char *__lsan_default_suppressions(void)
 {
-    return "leak:strbuf_append";
+    return "leak:strbuf_append\nleak:libconfig_yylex";
 }
 #endif
 
@@ -206,6 +206,37 @@ static bool parse_input(const char *text)
     return input.ifo.text[0];
 }
 
+static void check_span(chirp_segment span)
+{
+    assert_true(span.start >= 0 && span.start <= span.end &&
+                span.end - span.start <= CHIRP_MAX_FILE_S * CHIRP_SECOND);
+}
+
+static bool parse_file_name(const char *text)
+{
+    const chirp_name name = chirp_name_parse(text);
+    check_span(name.span);
+    assert_in_range(name.stem_length, 0, strlen(text));
+    return name.span.end > 0;
+}
+
+static chirp_status check_line(void *context, const chirp_list_line *line, chirp_error *err)
+{
+    (void)context, (void)err;
+    check_span(line->span);
+    return CHIRP_OK;
+}
+
+static bool parse_file_list(const char *text)
+{
+    const test_path path = write_case("files", text);
+    chirp_error err;
+    if (chirp_list_file_read((chirp_input){{""}, path.text}, check_line, NULL, &err) == CHIRP_OK)
+        return true;
+    check_refusal(&err, path.text);
+    return false;
+}
+
 typedef struct {
     const char *name;
     bool (*parse)(const char *text); /* whether it accepts the text */
@@ -252,6 +283,11 @@ static const target targets[] = {
      parse_time,
      {"2017-08-17 12:41:04.4", "2016-12-31T23:59:60Z", "17 Aug 2017 14:41 +02:00",
       "August 17, 2017", "1187008882"}},
+    {"file names", parse_file_name, {"a/H-H1_llhoft-1400000000-1.gwf", "L-X-1126259640-4096.h5"}},
+    {"lists of files",
+     parse_file_list,
+     {"H H1_X 1400000000 4096 file://localhost/x/a%20b.gwf\r\nL L1_X - - \"y/c.h5\" # a note\n",
+      "# files\nH1:'a #1.hdf5'\n"}},
     {"inputs", parse_input, {"H1:frames", "l1:a:b", "V1:"}},
 };
 

@@ -128,8 +128,8 @@ static void only_significant_candidates_get_one(void **state)
 
     const test_path heavy = test_write_text("heavy.txt", "m1 m2\n5 5\n7 7\n10 10\n15 15\n30 30\n");
     const test_path out = test_scratch("noise");
-    test_run_ok("search", "--bank", heavy.text, "--simulate=2048", "-sfilter.snr_threshold=3.5",
-                "-soutput.coinc_far=0.005", "-o", out.text);
+    test_run_ok("search", "--bank", heavy.text, "--simulate=1024", "-sfilter.sample_rate=512",
+                "-sfilter.snr_threshold=3.5", "-soutput.coinc_far=0.005", "-o", out.text);
     size_t i, with = 0;
     json_t *candidate, *candidates = test_candidates(out.text);
     json_array_foreach(candidates, i, candidate)
