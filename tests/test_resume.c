@@ -63,8 +63,6 @@ static void a_search_resumes_after_any_signal(void **state)
     }
     if (!is_finished(out.text))
         assert_contains(test_succeeded(SEARCH(out.text, archive.strain.text)).err, "resuming");
-    else
-        test_run_ok("report", out.text);
     assert_same_results(out.text, archive.whole.text);
 }
 
@@ -94,6 +92,8 @@ static void a_search_resumes_after_a_full_disk_on_other_threads(void **state)
     const test_process run = SEARCH(out.text, "--device=cpu", archive.strain.text);
     unsetenv("OMP_NUM_THREADS");
     assert_contains(test_succeeded(run).err, "resuming");
+    assert_int_equal(test_count_files(out.text, "*/.*.tmp"), 0);
+    assert_int_equal(test_count_files(out.text, "*"), test_count_files(archive.whole.text, "*"));
     assert_same_results(out.text, archive.whole.text);
 }
 

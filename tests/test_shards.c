@@ -74,7 +74,9 @@ static void signals_at_edges_are_each_one_candidate(void **state)
 static void any_number_of_shards_gives_the_whole_search(void **state)
 {
     (void)state;
-    assert_same_results(shard_folder("shard", 2, 2).text, archive.whole.text);
+    const test_path merged = shard_folder("shard", 2, 2);
+    assert_same_results(merged.text, archive.whole.text);
+    assert_int_equal(test_count_files(merged.text, "*"), test_count_files(archive.whole.text, "*"));
     assert_same_results(shard_and_merge("shard", 1, archive.strain.text, NULL).text,
                         archive.whole.text);
     assert_same_results(shard_and_merge("shard", 7, archive.strain.text, NULL).text,

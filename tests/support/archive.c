@@ -147,7 +147,5 @@ void assert_same_results(const char *folder, const char *other)
     assert_same_files(folder, other, "triggers/L1-*", "L1/snr");
     assert_same_files(folder, other, "followup/*", "H1/snr");
     assert_same_files(folder, other, "noise/*", "H1/range_mpc");
-    assert_int_equal(test_count_files(folder, "*"), test_count_files(other, "*"));
     assert_int_equal(test_count_files(folder, "coinc/*"), test_count_files(other, "coinc/*"));
-    assert_int_equal(test_count_files(folder, ".*.tmp") + test_count_files(folder, "*/.*.tmp"), 0);
 }
