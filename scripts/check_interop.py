@@ -161,6 +161,18 @@ def check_gwpy(folder: Path, _: argparse.Namespace) -> bool:
     )
 
 
+def check_gwf(folder: Path, _: argparse.Namespace) -> bool:
+    """Needs a chirpd that was built with FrameL."""
+    for name in ("hdf5", "gwf"):
+        run(CHIRPD, "simulate", "--duration=100", f"--format={name}", "-o", folder / name)
+    wanted = TimeSeries.read(next(folder.glob("hdf5/H-*")), format="hdf5.gwosc")
+    got = TimeSeries.read(next(folder.glob("gwf/H-*")), "H1:GDS-CALIB_STRAIN")
+    return verdict(
+        got.span == wanted.span and np.array_equal(got.value, wanted.value),
+        f"gwpy reads the same {len(got)} samples from simulated GWF as from HDF5",
+    )
+
+
 def localise(coinc: Path, source: SkyCoord, *options: str) -> tuple[Any, dict[str, Any]]:
     """Where the source lies in BAYESTAR's map, and the map's header."""
     folder = coinc.with_suffix("")
@@ -258,6 +270,7 @@ def check_signals(folder: Path, args: argparse.Namespace) -> bool:
 CHECKS: dict[str, Callable[[Path, argparse.Namespace], bool]] = {
     "pycbc": check_pycbc,
     "gwpy": check_gwpy,
+    "gwf": check_gwf,
     "gw170817": check_gw170817,
     "signals": check_signals,
 }
