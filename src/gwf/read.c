@@ -137,7 +137,7 @@ static chirp_status list_channels(chirp_gwf *file, chirp_error *err)
     const FrTOCts *lists[] = {[FRTSADC] = toc->adc, [FRTSSIM] = toc->sim, [FRTSPROC] = toc->proc};
     chirp_gwf_contents *contents = &file->contents;
     size_t names_room = 0, index_room = 0;
-    for (size_t kind = 0; kind < CHIRP_COUNT(lists); kind++)
+    for (int kind = FRTSADC; kind <= FRTSPROC; kind++)
         for (const FrTOCts *item = lists[kind]; item; item = item->next) {
             const size_t i = contents->channel_count;
             CHIRP_TRY(chirp_reserve(&contents->channels, &names_room, i + 1, sizeof(char *), err));

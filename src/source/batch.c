@@ -213,7 +213,7 @@ static chirp_status read_file(chirp_batch *b, const chirp_batch_origin *origin,
     CHIRP_TRY(chirp_container_piece_from(b->file, b->channel.strain, sample, rate, &piece, err));
     const int64_t resumes = piece.rate_hz ? chirp_piece_samples(&piece, rate).start
                                           : chirp_gps_to_sample(frame->span.end, rate) + 1;
-    if (resumes <= sample)
+    if (piece.rate_hz && resumes <= sample)
         return read_piece(b, origin, &piece, sample, err);
     b->held = (chirp_segment){sample, resumes};
     b->is_hole = true;

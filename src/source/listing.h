@@ -19,7 +19,7 @@ typedef struct {
 } chirp_listing;
 
 /* Adds [IFO:]FILE, [IFO:]DIR or [IFO:]LIST. */
-chirp_status chirp_listing_add(chirp_listing *listing, const char *input, chirp_error *err);
+chirp_status chirp_listing_add(chirp_listing *listing, const char *text, chirp_error *err);
 void chirp_listing_free(chirp_listing *listing);
 
 #endif
