@@ -314,22 +314,27 @@ static chirp_channel_choice *choice_for(chirp_source_options *options, const cha
     return choice;
 }
 
+static void add_choices(const chirp_config *config, const chirp_detector_texts *named,
+                        chirp_source_options *options)
+{
+    for (int i = 0; i < named->count; i++) {
+        const char *detector = named->items[i].detector;
+        const char *mask = detector_text(&config->state_masks, detector);
+        chirp_channel_choice *choice = choice_for(options, detector);
+        if (!choice)
+            continue;
+        choice->strain = detector_text(&config->channels, detector);
+        choice->state = detector_text(&config->state_channels, detector);
+        choice->mask = mask ? (uint32_t)strtod(mask, NULL) : 0;
+    }
+}
+
 chirp_source_options chirp_config_source_options(const chirp_config *config)
 {
     chirp_source_options options = {.timeout_s = config->serve_timeout_s};
-    const chirp_detector_texts *lists[] = {&config->channels, &config->state_channels,
-                                           &config->state_masks};
-    for (size_t list = 0; list < CHIRP_COUNT(lists); list++)
-        for (int i = 0; i < lists[list]->count; i++) {
-            const char *detector = lists[list]->items[i].detector;
-            const char *mask = detector_text(&config->state_masks, detector);
-            chirp_channel_choice *choice = choice_for(&options, detector);
-            if (!choice)
-                continue;
-            choice->strain = detector_text(&config->channels, detector);
-            choice->state = detector_text(&config->state_channels, detector);
-            choice->mask = mask ? (uint32_t)strtod(mask, NULL) : 0;
-        }
+    add_choices(config, &config->channels, &options);
+    add_choices(config, &config->state_channels, &options);
+    add_choices(config, &config->state_masks, &options);
     return options;
 }
 
