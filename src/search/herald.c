@@ -90,7 +90,8 @@ static bool identify(const chirp_herald *h, chirp_candidate *c)
         const bool rival = old->cutoff_hz == c->cutoff_hz;
         if (apart > (rival ? h->window : SAME_MERGER))
             continue;
-        if (rival && (old->stat >= c->stat || is_repeat(old, c)))
+        /* An early warning never replaces the merger itself. */
+        if (rival ? old->stat >= c->stat || is_repeat(old, c) : old->cutoff_hz == 0)
             return false;
         if (apart <= nearest) {
             nearest = apart;
