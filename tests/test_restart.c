@@ -241,6 +241,20 @@ static void a_power_cut_may_tear_the_last_writes(void **state)
     assert_all_triggers_once(&s, 96);
 }
 
+static void a_follow_up_that_was_cut_short_is_done(void **state)
+{
+    (void)state;
+    const test_site s = site_make("unfollowed", frames);
+    finish_at(&s, SERVE(s, "-s", "output.followup_far=0"), 0, 42);
+    json_t *first = site_final_word(&s, merger_s(0));
+    assert_true(json_is_null(test_member(first, "followup")));
+    finish_at(&s, SERVE(s, "-s", "output.followup_far=0.01"), 42, 46);
+    json_t *last = site_final_word(&s, merger_s(0));
+    assert_near(test_number(last, "followup.detectors.L1.snr"),
+                test_number(first, "detectors.L1.snr"), 0.3);
+    assert_near(test_number(last, "latency_s"), test_number(first, "latency_s"), 0);
+}
+
 static void limit_file_size(test_process daemon, rlim_t bytes)
 {
     assert_int_equal(prlimit(daemon.pid, RLIMIT_FSIZE, &(struct rlimit){bytes, bytes}, NULL), 0);
@@ -343,6 +357,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fifty_kills_lose_and_double_nothing),
         cmocka_unit_test(a_power_cut_may_tear_the_last_writes),
+        cmocka_unit_test(a_follow_up_that_was_cut_short_is_done),
         cmocka_unit_test(a_full_disk_is_a_failure_that_loses_nothing),
         cmocka_unit_test(the_spectrum_and_background_outlive_the_frames),
         cmocka_unit_test(changed_settings_are_refused_by_name),

@@ -5,7 +5,7 @@
 #include "search/outputs.h"
 #include "sink/retention.h"
 
-#include <string.h>
+#include <malloc.h>
 
 #define PERIOD (CHIRP_DAEMON_PERIOD_S * CHIRP_SECOND)
 
@@ -98,6 +98,7 @@ chirp_status chirp_books_settle(chirp_books *books, chirp_error *err)
         CHIRP_TRY(chirp_trigger_writer_flush(books->writers[d], err));
     CHIRP_TRY(chirp_books_save_checkpoint(books, err));
     CHIRP_TRY(chirp_sheet_journal_clear(&books->journal, err));
+    malloc_trim(0); /* or each thread would keep the most memory that it ever needed */
     return limit_ledgers(books, err);
 }
 

@@ -34,7 +34,7 @@ typedef struct {
 
 struct chirp_herald {
     const chirp_run *run;
-    chirp_gps window;
+    chirp_gps window, from;
     errand *errand; /* of the span in hand, or NULL */
     chirp_job_thread *thread;
 
@@ -102,7 +102,16 @@ static bool identify(const chirp_herald *h, chirp_candidate *c)
     return true;
 }
 
-static chirp_status note_for_followup(chirp_herald *h, const chirp_candidate *c, chirp_error *err)
+static bool is_replaced(const chirp_herald *h, size_t index)
+{
+    for (size_t i = index + 1; i < h->count; i++)
+        if (h->recent[i].line.cutoff_hz == 0 &&
+            strcmp(h->recent[i].line.event_id, h->recent[index].line.event_id) == 0)
+            return true;
+    return false;
+}
+
+static chirp_status note_for_followup(chirp_herald *h, size_t index, const chirp_candidate *c, chirp_error *err)
 {
     const double far_hz = h->run->options->followup_far_hz;
     if (c->cutoff_hz > 0 || far_hz == 0 || !chirp_far_may_be_under(c->far, far_hz))
@@ -112,45 +121,60 @@ static chirp_status note_for_followup(chirp_herald *h, const chirp_candidate *c,
         return chirp_fail_memory(err, "follow-up");
     CHIRP_TRY(chirp_reserve(&e->candidates, &e->capacity, e->count + 1, sizeof *c, err));
     e->candidates[e->count++] = *c;
-    h->recent[h->count - 1].awaited = true;
+    h->recent[index].awaited = h->recent[index].line.is_followed_up = true;
     return CHIRP_OK;
 }
 
-static chirp_status publish(chirp_herald *h, chirp_candidate *c, chirp_error *err)
+/* The last run may have died between writing this candidate and following it up. */
+static chirp_status resume_followup(chirp_herald *h, chirp_candidate *c, chirp_error *err)
 {
-    if (!identify(h, c))
-        return CHIRP_OK;
+    for (size_t i = 0; i < h->count; i++) {
+        const chirp_line *old = &h->recent[i].line;
+        if (old->is_followed_up || old->cutoff_hz > 0 || !is_repeat(old, c) || is_replaced(h, i))
+            continue;
+        c->time = old->time;
+        c->stat = old->stat;
+        c->far = old->far;
+        c->latency_s = old->latency_s;
+        memcpy(c->event_id, old->event_id, sizeof c->event_id);
+        return note_for_followup(h, i, c, err);
+    }
+    return CHIRP_OK;
+}
+
+static chirp_status publish(chirp_herald *h, chirp_gps found, chirp_candidate *c, chirp_error *err)
+{
+    if (found < h->from || !chirp_far_may_be_under(c->far, CHIRP_REPORTED_FAR_HZ) || !identify(h, c))
+        return resume_followup(h, c, err);
     CHIRP_TRY(write_line(h, c, err));
     chirp_line line = {.time = c->time,
                        .stat = c->stat,
                        .cutoff_hz = c->cutoff_hz,
+.latency_s = c->latency_s, .far = c->far,
                        .template_id = c->template_id,
                        .trigger_count = c->trigger_count};
     memcpy(line.event_id, c->event_id, sizeof line.event_id);
     CHIRP_TRY(remember(h, &line, err));
-    return note_for_followup(h, c, err);
+    return note_for_followup(h, h->count - 1, c, err);
 }
 
-chirp_status chirp_herald_publish(chirp_herald *herald, chirp_candidate *candidate,
+chirp_status chirp_herald_publish(chirp_herald *herald, chirp_gps found, chirp_candidate *candidate,
                                   chirp_error *err)
 {
     pthread_mutex_lock(&herald->lock);
-    const chirp_status status = publish(herald, candidate, err);
+    const chirp_status status = publish(herald, found, candidate, err);
     pthread_mutex_unlock(&herald->lock);
     return status;
 }
 
-/* Follow-ups are done in the order of the file, so the candidate's line is the first that waits. */
 static chirp_status write_again(chirp_herald *h, chirp_candidate *c, chirp_error *err)
 {
     size_t i = 0;
-    while (!h->recent[i].awaited)
+    while (!h->recent[i].awaited || h->recent[i].line.time != c->time)
         i++;
     h->recent[i].awaited = false;
-    while (++i < h->count)
-        if (h->recent[i].line.cutoff_hz == 0 &&
-            strcmp(h->recent[i].line.event_id, c->event_id) == 0)
-            return CHIRP_OK;
+    if (is_replaced(h, i))
+        return CHIRP_OK;
     c->is_update = true;
     return write_line(h, c, err);
 }
@@ -177,6 +201,7 @@ chirp_status chirp_herald_create(const chirp_run *run, chirp_gps from, chirp_her
     if (!h)
         return chirp_fail_memory(err, "candidates");
     h->run = run;
+    h->from = from;
     h->window = (chirp_gps)(run->options->coinc_cluster_window_s * CHIRP_SECOND);
     pthread_mutex_init(&h->lock, NULL);
     /* An early warning is written up to a template's length before its time. */

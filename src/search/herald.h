@@ -13,8 +13,9 @@ chirp_status chirp_herald_create(const chirp_run *run, chirp_gps from, chirp_her
                                  chirp_error *err);
 void chirp_herald_free(chirp_herald *herald); /* accepts NULL */
 
-/* Gives the candidate its identifier and writes it, unless the file has one as good. */
-chirp_status chirp_herald_publish(chirp_herald *herald, chirp_candidate *candidate,
+/* Gives the candidate its identifier and writes it, unless its rate is too high, its triggers were
+ * `found` before `from`, or the file has one as good. */
+chirp_status chirp_herald_publish(chirp_herald *herald, chirp_gps found, chirp_candidate *candidate,
                                   chirp_error *err);
 
 /* Ends a span. Another thread follows up its candidates, and writes each again with the results

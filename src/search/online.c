@@ -140,7 +140,7 @@ static chirp_status announce(chirp_online *o, const chirp_early_search *early, c
     chirp_announce(o->run, &event, far, &candidate);
     candidate.cutoff_hz = early ? early->cutoff_hz : 0;
     candidate.latency_s = chirp_announce_latency_s(o->run, found) - lead_s;
-    return chirp_herald_publish(o->herald, &candidate, err);
+    return chirp_herald_publish(o->herald, found, &candidate, err);
 }
 
 static chirp_status report(chirp_online *o, size_t index, chirp_segment span,
@@ -152,9 +152,7 @@ static chirp_status report(chirp_online *o, size_t index, chirp_segment span,
     for (size_t i = 0; i < o->events.count; i++) {
         const chirp_event *event = &o->events.items[i];
         const chirp_far far = chirp_running_far(chirp_live_background(live), event);
-        if (event->time >= o->resumed - UNDECIDED &&
-            chirp_far_may_be_under(far, CHIRP_REPORTED_FAR_HZ))
-            CHIRP_TRY(announce(o, index > 0 ? &o->early[index - 1] : NULL, *event, far, err));
+        CHIRP_TRY(announce(o, index > 0 ? &o->early[index - 1] : NULL, *event, far, err));
     }
     return chirp_live_learn(live, err);
 }

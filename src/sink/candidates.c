@@ -164,6 +164,10 @@ static bool parse_line(const char *text, size_t length, chirp_line *out)
     if (whole) {
         out->time = chirp_gps_from_seconds(gps_s);
         out->template_id = (uint32_t)template_id;
+        out->latency_s = json_number_value(json_object_get(root, "latency_s"));
+        out->far = (chirp_far){json_number_value(json_object_get(root, "far_hz")),
+                               json_is_true(json_object_get(root, "far_is_limit"))};
+        out->is_followed_up = json_is_object(json_object_get(root, "followup"));
         out->trigger_count = (int)json_object_size(detectors);
         snprintf(out->event_id, sizeof out->event_id, "%s", event_id);
     }

@@ -10,10 +10,12 @@ typedef struct chirp_candidate_file chirp_candidate_file; /* one thread at a tim
 chirp_status chirp_candidate_file_create(const char *path, chirp_candidate_file **out,
                                          chirp_error *err);
 
-/* What tells one of the daemon's lines from another. */
+/* What the daemon needs to know of a line that it has written. */
 typedef struct {
     chirp_gps time;
-    double stat, cutoff_hz;
+    double stat, cutoff_hz, latency_s;
+    chirp_far far;
+    bool is_followed_up;
     uint32_t template_id;
     int trigger_count;
     char event_id[sizeof((chirp_candidate){0}).event_id];
