@@ -11,6 +11,9 @@
 
 static const double FIT_MEMORY = 0.5; /* the weight of earlier chunks in the noise fits */
 
+enum { FIT_VALUES = 4 * CHIRP_FAMILIES };
+_Static_assert(sizeof(chirp_rate_totals) == 4 * sizeof(double), "totals are stored as doubles");
+
 struct chirp_live {
     chirp_coinc_options options;
     chirp_ranker ranker;
@@ -157,8 +160,7 @@ chirp_status chirp_live_save(chirp_live *live, chirp_h5 *file, const char *group
         pthread_mutex_lock(&live->fit_lock);
         chirp_rates_totals(live->ranker.rates[d], totals);
         pthread_mutex_unlock(&live->fit_lock);
-        chirp_h5_write(file, fit_name(live, group, d).text, CHIRP_H5_F64, totals,
-                       sizeof totals / (sizeof(double)));
+        chirp_h5_write(file, fit_name(live, group, d).text, CHIRP_H5_F64, totals, FIT_VALUES);
     }
     return chirp_running_save(live->background, file, chirp_h5_member(group, "background").text,
                               err);
@@ -168,8 +170,8 @@ chirp_status chirp_live_load(chirp_live *live, chirp_h5 *file, const char *group
 {
     for (int d = 0; d < live->options.detector_count; d++) {
         chirp_rate_totals totals[CHIRP_FAMILIES];
-        CHIRP_TRY(chirp_h5_read(file, fit_name(live, group, d).text, CHIRP_H5_F64, 0,
-                                sizeof totals / (sizeof(double)), totals, err));
+        CHIRP_TRY(chirp_h5_read(file, fit_name(live, group, d).text, CHIRP_H5_F64, 0, FIT_VALUES,
+                                totals, err));
         chirp_rates_recall(live->ranker.rates[d], totals);
     }
     return chirp_running_load(live->background, file, chirp_h5_member(group, "background").text,

@@ -111,7 +111,8 @@ static bool is_replaced(const chirp_herald *h, size_t index)
     return false;
 }
 
-static chirp_status note_for_followup(chirp_herald *h, size_t index, const chirp_candidate *c, chirp_error *err)
+static chirp_status note_for_followup(chirp_herald *h, size_t index, const chirp_candidate *c,
+                                      chirp_error *err)
 {
     const double far_hz = h->run->options->followup_far_hz;
     if (c->cutoff_hz > 0 || far_hz == 0 || !chirp_far_may_be_under(c->far, far_hz))
@@ -144,13 +145,15 @@ static chirp_status resume_followup(chirp_herald *h, chirp_candidate *c, chirp_e
 
 static chirp_status publish(chirp_herald *h, chirp_gps found, chirp_candidate *c, chirp_error *err)
 {
-    if (found < h->from || !chirp_far_may_be_under(c->far, CHIRP_REPORTED_FAR_HZ) || !identify(h, c))
+    if (found < h->from || !chirp_far_may_be_under(c->far, CHIRP_REPORTED_FAR_HZ) ||
+        !identify(h, c))
         return resume_followup(h, c, err);
     CHIRP_TRY(write_line(h, c, err));
     chirp_line line = {.time = c->time,
                        .stat = c->stat,
                        .cutoff_hz = c->cutoff_hz,
-.latency_s = c->latency_s, .far = c->far,
+                       .latency_s = c->latency_s,
+                       .far = c->far,
                        .template_id = c->template_id,
                        .trigger_count = c->trigger_count};
     memcpy(line.event_id, c->event_id, sizeof line.event_id);

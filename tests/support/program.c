@@ -58,6 +58,8 @@ test_process test_start_list(const char *const *arguments)
     test_process process = {.number = started++};
     const test_path out = capture_path(process.number, "out");
     const test_path err = capture_path(process.number, "err");
+    close(creat(out.text, 0600)); /* a test may kill it before it gets that far */
+    close(creat(err.text, 0600));
     process.pid = fork();
     assert_true(process.pid >= 0);
     if (process.pid == 0) {
