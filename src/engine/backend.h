@@ -33,7 +33,8 @@ extern "C" {
     X(list_chosen, 32)            \
     X(refine, 32)                 \
     X(cluster_refined, 32)        \
-    X(fine_chisq, 32)
+    X(fine_chisq, 32)             \
+    X(glare_chisq, 32)
 /* clang-format on */
 
 typedef enum {

@@ -108,12 +108,14 @@ static void append_triggers(chirp_worker *worker, chirp_triggers *out, size_t co
 void chirp_end_batch(chirp_worker *worker, const chirp_round *round)
 {
     const chirp_counts counts = chirp_batch_counts(worker);
-    const size_t count = (size_t)counts.peaks + (size_t)counts.exact_peaks;
+    const size_t count =
+        (size_t)counts.peaks + (size_t)counts.glare_peaks + (size_t)counts.exact_peaks;
     if (count == 0)
         return;
     worker->job.triggers =
         chirp_worker_buffer(worker, CHIRP_BUFFER_TRIGGERS, count * sizeof(chirp_trigger));
     chirp_worker_run(worker, CHIRP_STEP_fine_chisq, counts.peaks);
+    chirp_worker_run(worker, CHIRP_STEP_glare_chisq, counts.glare_peaks);
     chirp_worker_run(worker, CHIRP_STEP_exact_chisq, counts.exact_peaks);
     chirp_worker_wait(worker);
     chirp_worker_end_stage(worker, CHIRP_STAGE_CHISQ);

@@ -136,7 +136,7 @@ typedef struct {
 
 /* Lengths of the lists that the device fills. */
 typedef struct {
-    int refined, peaks, exact_peaks, rejected, triggers;
+    int refined, peaks, glare_peaks, exact_peaks, rejected, triggers;
 } chirp_counts;
 
 /* How a reference's SNR series, which has half the block's sample rate, is cut into blocks. */

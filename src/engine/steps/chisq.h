@@ -77,8 +77,24 @@ CHIRP_TEAM void chirp_emit(const chirp_job *job, const chirp_peak *peak, int ban
     job->triggers[chirp_take(&job->counts->triggers, 1)] = trigger;
 }
 
+/* From 0 at x = -1 to 1 at x = 1. */
+CHIRP_HD float chirp_smooth_step(float x)
+{
+    const float u = 0.5f * (fabsf(x + 1) - fabsf(x - 1)); /* clamped, with no branch */
+    return 0.5f + u * (0.75f - 0.25f * u * u);
+}
+
+/* A band's edge, which lies just below bin k. */
+typedef struct {
+    int k;
+    float per_bin; /* the inverse of its smooth form's reach */
+} chirp_edge;
+
+/* With an edge, each bin counts for what lies below the sharp one less what lies below the smooth.
+ */
 CHIRP_TEAM chirp_complex chirp_sum_region(const chirp_job *job, const chirp_wave *wave, int region,
-                                          int first, int end, double cycles_a_bin)
+                                          int first, int end, double cycles_a_bin,
+                                          const chirp_edge *edge)
 {
     float re = 0, im = 0;
     CHIRP_SIMD(reduction(+ : re, im))
@@ -86,8 +102,10 @@ CHIRP_TEAM chirp_complex chirp_sum_region(const chirp_job *job, const chirp_wave
     {
         const chirp_complex term =
             chirp_product(wave, region, job->freqs[k], job->data[k], k * cycles_a_bin);
-        re += term.re;
-        im += term.im;
+        const float x = edge ? ((float)(k - edge->k) + 0.5f) * edge->per_bin : 0;
+        const float share = edge ? chirp_smooth_step(x) - 0.5f - copysignf(0.5f, x) : 1;
+        re += share * term.re;
+        im += share * term.im;
     }
     return chirp_cmake(re, im);
 }
@@ -120,7 +138,32 @@ CHIRP_TEAM chirp_complex chirp_exact_band(const chirp_job *job, const chirp_peak
     else
         CHIRP_BY_REGION(
             job, wave, first, end,
-            z = chirp_cadd(z, chirp_sum_region(job, wave, region, from, to, cycles_a_bin)));
+            z = chirp_cadd(z, chirp_sum_region(job, wave, region, from, to, cycles_a_bin, NULL)));
+    return chirp_team_csum(z.re, z.im);
+}
+
+/* The first bin of a band that starts at this edge between two. */
+CHIRP_HD int chirp_bin_above(const chirp_job *job, double edge_hz)
+{
+    return (int)(edge_hz * job->duration_s + 1);
+}
+
+/* What the part of a peak's z below an edge gains, if a smooth step that reaches this far either
+ * side is made sharp. For a frequency-domain template. */
+CHIRP_TEAM chirp_complex chirp_sharpening(const chirp_job *job, const chirp_peak *peak,
+                                          double edge_hz, double reach_hz)
+{
+    const chirp_wave *wave = &job->waves[job->ids[peak->slot]];
+    const chirp_shape *shape = &job->shapes[peak->slot];
+    const chirp_edge edge = {chirp_bin_above(job, edge_hz), (float)(job->df_hz / reach_hz)};
+    const int reach = chirp_nearest_bin(job, reach_hz);
+    const int first = CHIRP_MAX(edge.k - reach, shape->k_low);
+    const int end = CHIRP_MIN(edge.k + reach, shape->k_high);
+    const double cycles_a_bin = (double)peak->sample / job->length;
+    chirp_complex z = {0, 0};
+    CHIRP_BY_REGION(
+        job, wave, first, end,
+        z = chirp_cadd(z, chirp_sum_region(job, wave, region, from, to, cycles_a_bin, &edge)));
     return chirp_team_csum(z.re, z.im);
 }
 
@@ -132,9 +175,8 @@ CHIRP_TEAM void chirp_step_exact_chisq(const chirp_job *job, int item)
     const int bands = chirp_fill_bands(job, &peak, starts_hz);
     chirp_band_sums sums = {{0, 0}, 0};
     for (int j = 0; j + 1 < bands; j++)
-        chirp_add_band(&sums,
-                       chirp_exact_band(job, &peak, (int)(starts_hz[j] * job->duration_s + 1),
-                                        (int)(starts_hz[j + 1] * job->duration_s + 1)));
+        chirp_add_band(&sums, chirp_exact_band(job, &peak, chirp_bin_above(job, starts_hz[j]),
+                                               chirp_bin_above(job, starts_hz[j + 1])));
     chirp_emit(job, &peak, bands, sums);
 }
 

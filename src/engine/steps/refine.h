@@ -1,110 +1,8 @@
-/* Refinement: a member's z and chi-squared over the whole band, in float, as sums over the bins of
- * the fine block that has the hit in its middle half. */
+/* Refinement: a member's z over the whole band, in float, at every sample of a hit. */
 #ifndef CHIRP_ENGINE_STEPS_REFINE_H
 #define CHIRP_ENGINE_STEPS_REFINE_H
 
-#include "engine/steps/chisq.h"
-#include "engine/steps/limits.h"
-
-/* Above this SNR the chi-squared needs bands as sharp as the whole block's. */
-#define CHIRP_EXACT_CHISQ_SNR 12.0f
-
-#ifdef __CUDACC__
-
-CHIRP_TEAM void chirp_prepare_fine_ratio(const chirp_job *, int)
-{
-}
-
-CHIRP_TEAM chirp_polar chirp_fine_ratio(const chirp_job *job, int slot, int k)
-{
-    return chirp_ratio_at(&job->fast.ratios[slot], job->fast.fine_positions[k]);
-}
-
-#else
-#include "engine/cpu/spread.h"
-
-CHIRP_TEAM void chirp_prepare_fine_ratio(const chirp_job *job, int slot)
-{
-    const chirp_ratio_cache *cache = &job->fast.cache;
-    if (*cache->slot != slot)
-        chirp_cpu_spread_ratio(&job->fast.ratios[slot], job->fast.fine_positions,
-                               job->fast.fine.length / 2, cache->cycles, cache->amplitude);
-    *cache->slot = slot;
-}
-
-CHIRP_TEAM chirp_polar chirp_fine_ratio(const chirp_job *job, int slot, int k)
-{
-    (void)slot;
-    const chirp_polar value = {job->fast.cache.cycles[k], job->fast.cache.amplitude[k]};
-    return value;
-}
-
-#endif
-
-/* One member at one time. Frequencies here are in bins of the fine block. */
-typedef struct {
-    const chirp_complex *spectrum;
-    int slot, offset; /* the time, in samples from the block's start */
-    float low, high;  /* the member's band */
-} chirp_fine_view;
-
-CHIRP_HD float chirp_fine_bins(const chirp_job *job, double f_hz)
-{
-    return (float)(f_hz * job->fast.fine.length / job->rate_hz);
-}
-
-CHIRP_HD int chirp_fine_block(const chirp_job *job, int slot, int sample)
-{
-    const chirp_cut cut = job->fast.fine;
-    return (sample - job->fast.members[slot].shift - cut.origin - cut.length / 4) / cut.hop;
-}
-
-CHIRP_TEAM chirp_fine_view chirp_view_at(const chirp_job *job, int slot, int sample)
-{
-    const chirp_fast_job *fast = &job->fast;
-    const chirp_cut cut = fast->fine;
-    const chirp_member member = fast->members[slot];
-    const chirp_shape *shape = &job->shapes[slot];
-    const int block = chirp_fine_block(job, slot, sample);
-    const size_t index = (size_t)(member.group - fast->first_group) * cut.count + block;
-    /* Where the edge is the reference's, the block has blurred it, and all the blur counts. */
-    const int own_low = chirp_starts_late(job, shape);
-    const chirp_fine_view view = {
-        fast->fine_spectra + index * (cut.length / 2), slot, sample - cut.origin - block * cut.hop,
-        chirp_fine_bins(job, own_low ? chirp_bin_edge_hz(job, shape->k_low) : job->f_low_hz / 2),
-        chirp_fine_bins(job, chirp_bin_edge_hz(job, shape->k_high))};
-    chirp_prepare_fine_ratio(job, slot);
-    return view;
-}
-
-/* Bin k's part of z, given its turn for the view's time and the share of it that counts. */
-CHIRP_TEAM chirp_complex chirp_fine_term(const chirp_job *job, const chirp_fine_view *view, int k,
-                                         float cycles, float share)
-{
-    const chirp_polar ratio = chirp_fine_ratio(job, view->slot, k);
-    return chirp_cmul(chirp_cscale(view->spectrum[k], ratio.amplitude * share),
-                      chirp_turnf(ratio.cycles + cycles));
-}
-
-/* The share of bin k that lies between `low` and `high`. */
-CHIRP_HD float chirp_bin_share(int k, float low, float high)
-{
-    const float inside = CHIRP_MIN(k + 0.5f, high) - CHIRP_MAX(k - 0.5f, low);
-    return CHIRP_MAX(inside, 0.0f);
-}
-
-/* Bins are taken in whole runs, which suit both vectors and warps. */
-enum { CHIRP_FINE_RUN = 32 };
-
-CHIRP_HD int chirp_run_below(float bins)
-{
-    return (int)(bins + 0.5f) / CHIRP_FINE_RUN * CHIRP_FINE_RUN;
-}
-
-CHIRP_HD int chirp_run_above(const chirp_job *job, float bins)
-{
-    return CHIRP_MIN(chirp_run_below(bins) + CHIRP_FINE_RUN, job->fast.fine.length / 2);
-}
+#include "engine/steps/fine_chisq.h"
 
 /* Adds a narrow band's part of z at each sample of a hit, whose middle is the view's time. Across
  * the band and the hit the phase turns by under 0.4 rad, so three terms of its series do.
@@ -227,23 +125,6 @@ CHIRP_HD int chirp_is_refined_trigger(const chirp_job *job, const chirp_refined 
     return 1;
 }
 
-CHIRP_TEAM chirp_complex chirp_fine_band(const chirp_job *job, const chirp_fine_view *view,
-                                         float low, float high)
-{
-    const int first = chirp_run_below(low), end = chirp_run_above(job, high);
-    float re = 0, im = 0;
-    CHIRP_SIMD(reduction(+ : re, im))
-    CHIRP_SHARE(k, first, end)
-    {
-        const chirp_complex term = chirp_fine_term(
-            job, view, k, chirp_delay_cycles(k, view->offset, job->fast.fine.length),
-            chirp_bin_share(k, low, high));
-        re += term.re;
-        im += term.im;
-    }
-    return chirp_team_csum(re, im);
-}
-
 /* A hit's series is least accurate far from its middle, where a loud or broad peak may fall. Such a
  * peak is refined again about itself. Only the first lane's may change. */
 CHIRP_TEAM void chirp_polish(const chirp_job *job, const chirp_refined *hit, chirp_peak *peak)
@@ -260,31 +141,6 @@ CHIRP_TEAM void chirp_polish(const chirp_job *job, const chirp_refined *hit, chi
                      CHIRP_MIN(sample + NEAR + 1, job->end), &again);
     if (CHIRP_LANE == 0 && again.peak_snr2 > job->threshold * job->threshold)
         *peak = again.peak;
-}
-
-/* A chi-squared band's sharp edges ring with a loud signal for many seconds, falling as 1 / time,
- * and a fine block cuts that off. The reference may smear the signal over many blocks, yet it rings
- * an edge as loudly as ever. So this asks for a loud whole, of which something is near. */
-CHIRP_TEAM int chirp_is_in_glare(const chirp_job *job, const chirp_peak *peak)
-{
-    const chirp_cut cut = job->fast.screen;
-    const float loud_snr = 55, near_snr = 5, near_s = 3, dt_s = 1.0f / job->rate_hz;
-    const float *loudness =
-        chirp_loudness_of(job, job->fast.members[peak->slot].group - job->fast.first_group);
-    const int from_first = peak->sample - chirp_screen_start(job, peak->slot, 0) - cut.length / 2;
-
-    float whole = 0, near = 0;
-    CHIRP_SIMD(reduction(+ : whole, near))
-    CHIRP_SHARE(block, -CHIRP_OUTER_BLOCKS, cut.count + CHIRP_OUTER_BLOCKS)
-    {
-        const float gap_s = (abs(from_first - block * cut.hop) - cut.length * 0.5f) * dt_s;
-        const float share = loudness[block] * near_s / CHIRP_MAX(gap_s, near_s);
-        whole += loudness[block] * loudness[block];
-        near += share * share;
-    }
-    const float power = job->shapes[peak->slot].power;
-    whole = chirp_team_sum(whole), near = chirp_team_sum(near);
-    return whole > loud_snr * loud_snr * power && near > near_snr * near_snr * power;
 }
 
 /* Step, for each slot: lists the triggers among the refined hits. */
@@ -304,29 +160,8 @@ CHIRP_TEAM void chirp_step_cluster_refined(const chirp_job *job, int slot)
             continue;
         chirp_peak peak = hit->peak;
         chirp_polish(job, hit, &peak);
-        const int exact =
-            job->chisq_bins && (hit->peak_snr2 > CHIRP_EXACT_CHISQ_SNR * CHIRP_EXACT_CHISQ_SNR ||
-                                chirp_is_in_glare(job, &hit->peak));
-        if (CHIRP_LANE == 0 && exact)
-            job->exact_peaks[chirp_take(&job->counts->exact_peaks, 1)] = peak;
-        else if (CHIRP_LANE == 0)
-            job->fast.peaks[chirp_take(&job->counts->peaks, 1)] = peak;
+        chirp_list_peak(job, &hit->peak, hit->peak_snr2, peak);
     }
-}
-
-/* Step, for each of the fast peaks. */
-CHIRP_TEAM void chirp_step_fine_chisq(const chirp_job *job, int item)
-{
-    CHIRP_TEAM_SHARED double starts_hz[CHIRP_MAX_CHISQ_BINS];
-    const chirp_peak peak = job->fast.peaks[item];
-    const int bands = chirp_fill_bands(job, &peak, starts_hz);
-    const chirp_fine_view view = chirp_view_at(job, peak.slot, peak.sample);
-    chirp_band_sums sums = {{0, 0}, 0};
-    for (int j = 0; j + 1 < bands; j++)
-        chirp_add_band(&sums, chirp_fine_band(job, &view,
-                                              j ? chirp_fine_bins(job, starts_hz[j]) : view.low,
-                                              chirp_fine_bins(job, starts_hz[j + 1])));
-    chirp_emit(job, &peak, bands, sums);
 }
 
 #endif
