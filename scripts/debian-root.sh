@@ -10,7 +10,7 @@ debian_root() {
     [[ ! -e $1/usr/sbin/policy-rc.d ]] || return 0
     install_packages debootstrap debian-archive-keyring
     echo "Making a Debian $2 system in $1" >&2
-    debootstrap --variant=minbase "$2" "$1" "${DEBIAN_MIRROR:-http://deb.debian.org/debian}" >/dev/null
+    debootstrap --variant=minbase "$2" "$1" ${DEBIAN_MIRROR:+"$DEBIAN_MIRROR"} >/dev/null
     printf '#!/bin/sh\nexit 101\n' >"$1/usr/sbin/policy-rc.d"
     chmod +x "$1/usr/sbin/policy-rc.d"
 }

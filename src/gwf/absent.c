@@ -7,7 +7,7 @@ chirp_status chirp_gwf_require(const char *what, chirp_error *err)
 {
     return chirp_fail(err, CHIRP_ERR_INPUT,
                       "%s: GWF frames need FrameL, and this chirpd was built without it "
-                      "(see docs/strain.md)",
+                      "(see docs/install.md)",
                       what);
 }
 
