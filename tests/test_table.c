@@ -127,6 +127,18 @@ static void a_typeset_minus_is_a_minus(void **state)
     assert_near(got.first[0], -0.3, 0);
 }
 
+static void a_column_is_found_with_or_without_its_unit(void **state)
+{
+    (void)state;
+    chirp_table *table;
+    chirp_error err;
+    assert_ok(chirp_table_open(test_write_text("t.csv", "a,f_hz\n1,2\n").text, &table, &err), err);
+    assert_int_equal(chirp_table_find(table, "f"), 1);
+    assert_int_equal(chirp_table_find(table, "f_hz"), 1);
+    assert_int_equal(chirp_table_find(table, "f_s"), -1);
+    chirp_table_close(table);
+}
+
 static void files_past_the_limits_are_refused(void **state)
 {
     (void)state;
@@ -164,6 +176,7 @@ int main(void)
         cmocka_unit_test(every_way_of_saving_gives_the_same_numbers),
         cmocka_unit_test(faults_name_the_line_and_the_cause),
         cmocka_unit_test(a_typeset_minus_is_a_minus),
+        cmocka_unit_test(a_column_is_found_with_or_without_its_unit),
         cmocka_unit_test(files_past_the_limits_are_refused),
         cmocka_unit_test(long_gzipped_tables_are_read_whole_or_refused),
     };

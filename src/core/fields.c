@@ -103,7 +103,8 @@ int chirp_fields_find(char *const *fields, int count, const char *names)
     for (const char *wanted = names; wanted; wanted = strchr(wanted, '|')) {
         wanted += *wanted == '|';
         for (int i = 0; i < count; i++)
-            if (name_matches(fields[i], chirp_unit_start(fields[i]), wanted))
+            if (name_matches(fields[i], chirp_unit_start(fields[i]), wanted) ||
+                name_matches(fields[i], strchr(fields[i], '\0'), wanted))
                 return i;
     }
     return -1;
