@@ -2,7 +2,7 @@
  * Toeplitz system in the whitening filter's autocorrelation. */
 #include "condition/inpaint.h"
 
-#include "dsp/predict.h"
+#include "dsp/toeplitz.h"
 
 #include <string.h>
 
@@ -16,7 +16,7 @@ typedef struct {
     int64_t reach;
     chirp_segment wanted;
     const chirp_whitened *whitened;
-    double *correlation, *work;
+    double *correlation;
 } painter;
 
 chirp_segment chirp_inpaint_hole(const chirp_band *band, const chirp_segments *runs, size_t run)
@@ -38,7 +38,7 @@ static void correlate(const painter *p)
     p->correlation[0] *= 1 + RIDGE;
 }
 
-static void paint(const painter *p, chirp_segment hole)
+static chirp_status paint(const painter *p, chirp_segment hole, chirp_error *err)
 {
     chirp_fir *filter = p->filter;
     const int64_t first = hole.start - p->reach;
@@ -50,11 +50,12 @@ static void paint(const painter *p, chirp_segment hole)
     chirp_fir_apply(filter);
 
     memset(filter->in, 0, filter->in_length * sizeof(double));
-    chirp_toeplitz_solve(p->correlation, filter->out + p->reach, (size_t)(hole.end - hole.start),
-                         filter->in + p->reach, p->work);
+    CHIRP_TRY(chirp_toeplitz_solve(p->correlation, filter->out + p->reach,
+                                   (size_t)(hole.end - hole.start), filter->in + p->reach, err));
     chirp_fir_apply(filter);
     for (int64_t i = felt.start; i < felt.end; i++)
         p->whitened->samples[i - p->whitened->origin] -= (float)filter->out[i - first];
+    return CHIRP_OK;
 }
 
 static bool has_neighbour(const painter *p, const chirp_segments *runs, size_t run)
@@ -64,28 +65,33 @@ static bool has_neighbour(const painter *p, const chirp_segments *runs, size_t r
            (run + 2 < runs->count && after.end - after.start < 2 * p->reach);
 }
 
+static chirp_status paint_all(const painter *p, const chirp_band *band, const chirp_segments *runs,
+                              chirp_error *err)
+{
+    correlate(p);
+    for (int sweep = 0; sweep < SWEEPS; sweep++) {
+        for (size_t i = 0; i < runs->count; i++) {
+            const chirp_segment hole = chirp_inpaint_hole(band, runs, i);
+            if (hole.end > hole.start && (sweep == 0 || has_neighbour(p, runs, i)))
+                CHIRP_TRY(paint(p, hole, err));
+        }
+    }
+    return CHIRP_OK;
+}
+
 chirp_status chirp_inpaint(chirp_fir *filter, const chirp_band *band, const chirp_segments *runs,
                            chirp_segment wanted, const chirp_whitened *whitened, chirp_error *err)
 {
     if (runs->count < 2)
         return CHIRP_OK;
-    double *memory = fftw_alloc_real(2 * filter->out_length);
-    if (!memory)
-        return chirp_fail_memory(err, "inpainting");
     const painter p = {.filter = filter,
                        .reach = (int64_t)CHIRP_WHITEN_REACH_S * band->rate_hz,
                        .wanted = wanted,
                        .whitened = whitened,
-                       .correlation = memory,
-                       .work = memory + filter->out_length};
-    correlate(&p);
-    for (int sweep = 0; sweep < SWEEPS; sweep++) {
-        for (size_t i = 0; i < runs->count; i++) {
-            const chirp_segment hole = chirp_inpaint_hole(band, runs, i);
-            if (hole.end > hole.start && (sweep == 0 || has_neighbour(&p, runs, i)))
-                paint(&p, hole);
-        }
-    }
-    fftw_free(memory);
-    return CHIRP_OK;
+                       .correlation = fftw_alloc_real(filter->out_length)};
+    if (!p.correlation)
+        return chirp_fail_memory(err, "inpainting");
+    const chirp_status status = paint_all(&p, band, runs, err);
+    fftw_free(p.correlation);
+    return status;
 }

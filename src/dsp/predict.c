@@ -40,22 +40,6 @@ static void find_weights(const double *correlation, size_t order, double *weight
             return;
 }
 
-void chirp_toeplitz_solve(const double *correlation, const double *right, size_t count, double *out,
-                          double *work)
-{
-    double error = correlation[0];
-    memset(out, 0, count * sizeof *out);
-    for (size_t m = 0; m < count; m++) {
-        double *w = work + count - m;
-        const double step = (right[m] - dot(w, right, m)) / error;
-        for (size_t i = 0; i < m; i++)
-            out[i] -= step * w[i];
-        out[m] = step;
-        if (m + 1 == count || !raise_order(correlation, m, w, work + count, &error))
-            return;
-    }
-}
-
 chirp_status chirp_predictor_create(const chirp_psd *psd, size_t order, size_t reach,
                                     chirp_predictor *out, chirp_error *err)
 {

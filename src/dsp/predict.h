@@ -22,9 +22,4 @@ void chirp_predictor_free(chirp_predictor *predictor); /* accepts all zeros */
  * adds the result, fading to nothing, to the `count` samples beyond it. */
 void chirp_predict(chirp_predictor *predictor, double *edge, ptrdiff_t step, size_t count);
 
-/* Solves sum over j of correlation[|i - j|] out[j] = right[i], for a positive definite system of
- * `count` equations. `work` has room for 2 count values. */
-void chirp_toeplitz_solve(const double *correlation, const double *right, size_t count, double *out,
-                          double *work);
-
 #endif
