@@ -4,6 +4,7 @@
 #include "support/program.h"
 
 #include <complex.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { START_S = 1400000000, RATE_HZ = 4096, COUNT = 32 * RATE_HZ };
@@ -101,6 +102,29 @@ static void taylort3_is_as_loud_as_taylorf2(void **state)
         assert_near(cabs(transform_at(strain, f_hz) / transform_at(other, f_hz)), 1, 0.05);
 }
 
+/* With the merger 145 s after the middle of the strain, the long signal's two parts are fading into
+ * each other, whereas the short one is made whole. Each lasts over 200 s. */
+static void a_long_signal_is_like_a_short_one(void **state)
+{
+    (void)state;
+    static const char *const models[] = {"TaylorF2", "IMRPhenomD"};
+    for (size_t m = 0; m < CHIRP_COUNT(models); m++) {
+        char table[256];
+        for (int is_long = 0; is_long < 2; is_long++) {
+            snprintf(table, sizeof table,
+                     HEADER "1400000161.3 1.5 1.3 0.04 0 40 1.1 0.7 2.1 -0.6 0.9 %d 30 %s\n",
+                     is_long ? 2 : 17, models[m]);
+            inject(table, "L1", 5000, is_long, is_long ? strain : other);
+        }
+        double power = 0, error = 0;
+        for (int i = 0; i < COUNT; i++) {
+            power += other[i] * other[i];
+            error += (strain[i] - other[i]) * (strain[i] - other[i]);
+        }
+        assert_near(sqrt(error / power), 0, 2e-3);
+    }
+}
+
 static void cuts_do_not_show(void **state)
 {
     (void)state;
@@ -188,6 +212,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(strain_matches_pycbc),
         cmocka_unit_test(taylort3_is_as_loud_as_taylorf2),
+        cmocka_unit_test(a_long_signal_is_like_a_short_one),
         cmocka_unit_test(cuts_do_not_show),
         cmocka_unit_test(settings_fill_only_what_a_row_lacks),
         cmocka_unit_test(hdf5_may_hold_shared_values_as_attributes),

@@ -124,8 +124,9 @@ static void bad_requests_are_refused(void **state)
                    "absent.hdf5");
     assert_int_not_equal(access(test_scratch("no").text, F_OK), 0);
 
-    assert_refused(test_run(SIMULATE("long", "--signal", "0.1,0.1", "-s", "filter.f_low=5")), 2,
-                   "over the limit");
+    assert_refused(test_run(SIMULATE("long", "--signal", "0.1,0.1", "-s", "filter.f_low=5", "-s",
+                                     "waveform.model=taylort3")),
+                   2, "over the limit");
     test_run_ok(SIMULATE("twice", "--duration", "1"));
     assert_refused(test_run(SIMULATE("twice", "--duration", "1", "--seed", "2")), 2,
                    "already there");

@@ -1,5 +1,5 @@
-/* Adds signals to stretches of strain. Each signal is made whole, so cuts cannot show, and is kept
- * only while the strain being asked for is inside it. */
+/* Adds signals to stretches of strain. Each signal's late part is made whole, so cuts cannot show,
+ * and is kept only while the strain being asked for is inside it. */
 #include "core/hd.h"
 #include "dsp/fft.h"
 #include "sim/signal.h"
@@ -11,7 +11,7 @@
 typedef struct {
     chirp_injection injection;
     size_t row;
-    chirp_segment span_s;
+    chirp_segment span_s, late_span_s;
     int64_t latest_end_s; /* of this and all earlier signals */
     double *samples;      /* or NULL */
 } pending;
@@ -50,7 +50,8 @@ chirp_status chirp_injector_create(const chirp_injections *injections, const cha
     for (size_t i = 0; i < count; i++)
         signals[i] = (pending){.injection = injections->items[i],
                                .row = i,
-                               .span_s = chirp_signal_span_s(&injections->items[i])};
+                               .span_s = chirp_signal_span_s(&injections->items[i]),
+                               .late_span_s = chirp_signal_late_span_s(&injections->items[i])};
     qsort(signals, count, sizeof *signals, by_start);
     int64_t latest_end_s = 0;
     for (size_t i = 0; i < count; i++) {
@@ -100,7 +101,9 @@ static chirp_status add_signal(const chirp_injector *injector, pending *signal, 
                                double *strain, chirp_error *err)
 {
     const int rate_hz = injector->sample_rate_hz;
-    const chirp_segment own = {signal->span_s.start * rate_hz, signal->span_s.end * rate_hz};
+    chirp_signal_add_early(&signal->injection, injector->detector, rate_hz, asked, strain);
+    const chirp_segment own = {signal->late_span_s.start * rate_hz,
+                               signal->late_span_s.end * rate_hz};
     const chirp_segment shared = chirp_segment_overlap(own, asked);
     if (shared.start >= shared.end) {
         release(signal);

@@ -2,6 +2,7 @@
 
 #include "chirp/gps.h"
 #include "dsp/fft.h"
+#include "sim/inspiral.h"
 #include "waveform/taylort3.h"
 #include "waveform/wave.h"
 
@@ -11,6 +12,10 @@ enum {
     MARGIN_S = 3, /* holds the ringdown, and the ringing of the band's edges */
     MAX_SAMPLES = 1 << 28
 };
+
+/* Before the merger: the late part of a long signal is whole from the first of these, and the early
+ * part fades into it between the other two. */
+enum { LATE_S = 256, FADE_START_S = 160, FADE_END_S = 128 };
 
 /* The detector records (re + i im) times the face-on h+(f) at 1 Mpc, delayed. */
 typedef struct {
@@ -55,11 +60,74 @@ static double duration_s(const chirp_template *binary)
     return chirp_template_duration_s(&uncut, taper_start_hz(binary));
 }
 
+static chirp_segment span_of(const chirp_template *binary, double merger_s)
+{
+    return (chirp_segment){(int64_t)floor(merger_s - duration_s(binary)) - MARGIN_S,
+                           (int64_t)ceil(merger_s) + MARGIN_S};
+}
+
 chirp_segment chirp_signal_span_s(const chirp_injection *injection)
 {
-    const double start_s = injection->gps_s - duration_s(&injection->binary);
-    return (chirp_segment){(int64_t)floor(start_s) - MARGIN_S,
-                           (int64_t)ceil(injection->gps_s) + MARGIN_S};
+    return span_of(&injection->binary, injection->gps_s);
+}
+
+static bool has_early_part(const chirp_template *binary)
+{
+    return binary->model != CHIRP_MODEL_TAYLORT3 &&
+           chirp_template_duration_s(binary, binary->f_lower_hz) > LATE_S;
+}
+
+/* The binary, with the cut-off of its late part. */
+static chirp_template late_part(chirp_template binary)
+{
+    if (has_early_part(&binary)) {
+        chirp_wave wave;
+        chirp_wave_init(&binary, &wave);
+        binary.f_lower_hz = chirp_inspiral_hz(&wave, LATE_S);
+    }
+    return binary;
+}
+
+chirp_segment chirp_signal_late_span_s(const chirp_injection *injection)
+{
+    const chirp_template late = late_part(injection->binary);
+    return span_of(&late, injection->gps_s);
+}
+
+static double late_share(double before_s)
+{
+    return rise((FADE_START_S - before_s) / (FADE_START_S - FADE_END_S));
+}
+
+void chirp_signal_add_early(const chirp_injection *injection, const chirp_detector *detector,
+                            int sample_rate_hz, chirp_segment samples, double *strain)
+{
+    const chirp_template *binary = &injection->binary;
+    if (!has_early_part(binary))
+        return;
+    chirp_wave wave;
+    chirp_wave_init(binary, &wave);
+    const projection onto = project(injection, detector);
+    const double f_start_hz = taper_start_hz(binary);
+    for (int64_t second = samples.start / sample_rate_hz; second * sample_rate_hz < samples.end;
+         second++) {
+        const double before_s = injection->gps_s - (double)second + onto.delay_s;
+        if (before_s <= FADE_END_S)
+            return;
+        chirp_moment ends[2];
+        for (int i = 0; i < 2; i++) {
+            ends[i] = chirp_inspiral_moment(&wave, before_s - i);
+            ends[i].cycles += atan2(onto.im, onto.re) / (2 * CHIRP_PI);
+            ends[i].amplitude *=
+                hypot(onto.re, onto.im) * (1 - late_share(before_s - i)) *
+                rise((ends[i].f_hz - f_start_hz) / (binary->f_lower_hz - f_start_hz));
+        }
+        const int64_t first = second * sample_rate_hz;
+        const chirp_segment part =
+            chirp_segment_overlap((chirp_segment){first, first + sample_rate_hz}, samples);
+        chirp_inspiral_add(ends[0], ends[1], sample_rate_hz, (int)(part.start - first),
+                           (int)(part.end - first), strain + (part.start - samples.start));
+    }
 }
 
 /* The transform of n samples, of which t = 0 is merger_s after the first. */
@@ -73,7 +141,8 @@ static void fill_from_frequency(const chirp_template *binary, const spectrum *ou
 {
     chirp_wave wave;
     chirp_wave_init(binary, &wave);
-    const double f_start_hz = taper_start_hz(binary), width_hz = binary->f_lower_hz - f_start_hz;
+    const chirp_template late = late_part(*binary);
+    const double f_start_hz = taper_start_hz(&late), width_hz = late.f_lower_hz - f_start_hz;
     const size_t end = (size_t)fmin((double)out->n / 2, ceil(wave.f_end_hz / out->df_hz));
     memset(out->bins, 0, (out->n / 2 + 1) * sizeof *out->bins);
     for (size_t k = (size_t)ceil(f_start_hz / out->df_hz); k < end; k++) {
@@ -120,10 +189,20 @@ static void taper_ends(double *samples, size_t count, int sample_rate_hz)
     }
 }
 
+/* The share is linear within each second, as is the early part's. */
+static void fade_in(double *samples, double merger_s, int sample_rate_hz)
+{
+    for (int second = 0; merger_s - second > FADE_END_S; second++) {
+        const double from = late_share(merger_s - second), to = late_share(merger_s - second - 1);
+        for (int i = 0; i < sample_rate_hz; i++)
+            *samples++ *= from + (to - from) * i / sample_rate_hz;
+    }
+}
+
 chirp_status chirp_signal_render(const chirp_injection *injection, const chirp_detector *detector,
                                  int sample_rate_hz, double **out, chirp_error *err)
 {
-    const chirp_segment span = chirp_signal_span_s(injection);
+    const chirp_segment span = chirp_signal_late_span_s(injection);
     const int64_t length_s = span.end - span.start;
     *out = NULL;
     if (length_s > MAX_SAMPLES / sample_rate_hz)
@@ -146,6 +225,8 @@ chirp_status chirp_signal_render(const chirp_injection *injection, const chirp_d
             fill_from_frequency(&injection->binary, &face_on);
         to_strain(&face_on, onto, samples);
         taper_ends(samples, count, sample_rate_hz);
+        if (has_early_part(&injection->binary))
+            fade_in(samples, face_on.merger_s, sample_rate_hz);
     }
     fftw_free(face_on.bins);
     *out = samples;

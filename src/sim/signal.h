@@ -8,9 +8,16 @@
 /* The GPS seconds outside which the signal is zero, in every detector. */
 chirp_segment chirp_signal_span_s(const chirp_injection *injection);
 
+/* A signal is the sum of two parts. Its last few minutes are made whole, over this span. */
+chirp_segment chirp_signal_late_span_s(const chirp_injection *injection);
+
 /* The samples of that span. The caller frees *out with fftw_free; on failure it is NULL. */
 chirp_status chirp_signal_render(const chirp_injection *injection, const chirp_detector *detector,
                                  int sample_rate_hz, double **out, chirp_error *err);
+
+/* Adds the rest of it, if there is any, to the strain of these samples. */
+void chirp_signal_add_early(const chirp_injection *injection, const chirp_detector *detector,
+                            int sample_rate_hz, chirp_segment samples, double *strain);
 
 /* The two factors of its SNR: that of the binary face-on and overhead at 1 Mpc, and the rest. */
 double chirp_signal_face_on_snr(const chirp_template *binary, const chirp_psd *psd,
