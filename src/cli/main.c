@@ -1,3 +1,4 @@
+#include "cli/exhaustion.h"
 #include "cli/manual.h"
 #include "config/value.h"
 
@@ -78,6 +79,7 @@ int main(int argc, char **argv)
         return 2;
     }
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then a failed write like any other */
+    cli_catch_exhaustion();
     chirp_error err;
     const chirp_status status = run(argc - 1, argv + 1, &err);
     if (status == CHIRP_OK)
