@@ -6,7 +6,10 @@ include(CMakePackageConfigHelpers)
 # neither the CUDA toolkit nor the headers of anything that libchirp uses.
 add_library(chirp_shared SHARED $<TARGET_OBJECTS:chirp>)
 target_link_libraries(chirp_shared PRIVATE chirp)
-target_link_options(chirp_shared PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+target_link_options(chirp_shared PRIVATE LINKER:--exclude-libs,ALL)
+if(NOT CHIRP_SANITIZE) # Clang leaves the run-time of a sanitizer to the program
+  target_link_options(chirp_shared PRIVATE LINKER:--no-undefined)
+endif()
 target_include_directories(chirp_shared INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(chirp_shared PROPERTIES OUTPUT_NAME chirp EXPORT_NAME chirp
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
