@@ -43,6 +43,19 @@ static void a_candidate_is_written_while_the_daemon_runs(void **state)
     assert_true(site_accounted_s(&s, "L1", 90, NULL) >= 86);
 }
 
+static void a_candidate_in_the_first_backlog_has_a_rate(void **state)
+{
+    (void)state;
+    const test_site s = site_make("backlog", frames);
+    site_land(&s, NULL, 0, 64);
+    const test_process daemon = SITE_SERVE(s, "--bank", bank.text);
+    site_await(&s, 63);
+    test_succeeded(test_finish(daemon, SIGTERM));
+    json_t *event = site_final_word(&s, 60.5);
+    assert_true(test_number(event, "far_hz") < 1e-3);
+    assert_true(json_is_true(test_member(event, "far_is_limit")));
+}
+
 static void a_stalled_detector_is_given_up_on_and_rejoins(void **state)
 {
     (void)state;
@@ -113,6 +126,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_candidate_is_written_while_the_daemon_runs),
+        cmocka_unit_test(a_candidate_in_the_first_backlog_has_a_rate),
         cmocka_unit_test(a_stalled_detector_is_given_up_on_and_rejoins),
         cmocka_unit_test(a_better_candidate_is_an_update),
         cmocka_unit_test(a_bank_is_placed_on_the_first_strain),

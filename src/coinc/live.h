@@ -17,7 +17,7 @@ void chirp_live_free(chirp_live *live); /* accepts NULL */
 chirp_status chirp_live_add(chirp_live *live, chirp_segment span, const chirp_singles *singles,
                             chirp_events *out, chirp_error *err);
 
-/* Hands the span to the background. Call it after each add, once the events have their rates. */
+/* Hands the span to the background. Call it once after each add. */
 chirp_status chirp_live_learn(chirp_live *live, chirp_error *err);
 
 chirp_running *chirp_live_background(const chirp_live *live);

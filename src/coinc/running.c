@@ -215,7 +215,8 @@ chirp_status chirp_running_keep_up(chirp_running *running, chirp_error *err)
         covered_s = fmax(covered_s, running->shown[d].live_s);
     pthread_mutex_unlock(&running->lock);
     const double lag_s = fmin(fmax(LAG_SHARE * covered_s, LEAST_LAG_S), MOST_LAG_S);
-    return chirp_job_thread_await(running->thread, chirp_job_thread_age_s(running->thread) + lag_s, err);
+    return chirp_job_thread_await(running->thread, chirp_job_thread_age_s(running->thread) + lag_s,
+                                  err);
 }
 
 chirp_status chirp_running_complete(chirp_running *running, chirp_error *err)
@@ -229,10 +230,13 @@ chirp_status chirp_running_complete(chirp_running *running, chirp_error *err)
 
 chirp_far chirp_running_far(chirp_running *running, const chirp_event *event)
 {
-    const chirp_background *background = &running->shown[chirp_kind_of(event, running->kinds - 1)];
+    const int detectors = running->kinds - 1, kind = chirp_kind_of(event, detectors);
     pthread_mutex_lock(&running->lock);
-    const chirp_far far =
-        chirp_far_of(chirp_background_louder(background, event->stat), background->live_s);
+    const int64_t louder = chirp_background_louder(&running->shown[kind], event->stat);
+    /* A lone trigger whose time has been slid is itself among its detector's. */
+    const bool counted = kind < detectors && louder > 0 && event->time < running->shown_end &&
+                         !chirp_segments_hold(&running->ranker->options->injected, event->time);
+    const chirp_far far = chirp_far_of(louder - counted, running->shown[kind].live_s);
     pthread_mutex_unlock(&running->lock);
     return far;
 }

@@ -1,6 +1,7 @@
 #include "search/online.h"
 
 #include "chirp/log.h"
+#include "coinc/ring.h"
 #include "search/announce.h"
 #include "search/herald.h"
 #include "search/keeper.h"
@@ -13,6 +14,8 @@
  * up to the second before its end, but for the look-back and the light travel time. */
 enum { OVERLAP_S = 2 };
 #define UNDECIDED (CHIRP_SECOND / 4)
+
+enum { LONG_SPAN_S = 12 };
 
 struct chirp_online {
     const chirp_run *run;
@@ -143,18 +146,31 @@ static chirp_status announce(chirp_online *o, const chirp_early_search *early, c
     return chirp_herald_publish(o->herald, found, &candidate, err);
 }
 
+/* A long span is late already, so it may be slid first if it would make most of the background. */
+static bool is_worth_waiting_for(const chirp_live *live, chirp_segment span)
+{
+    const double span_s = chirp_gps_seconds(span.end - span.start);
+    return span_s >= LONG_SPAN_S && span_s * span_s / chirp_gps_seconds(CHIRP_SLIDE_STEP) >
+                                        chirp_running_background_s(chirp_live_background(live));
+}
+
 static chirp_status report(chirp_online *o, size_t index, chirp_segment span,
                            const chirp_singles *singles, chirp_error *err)
 {
     chirp_live *live = o->searches[index].live;
     o->events.count = 0;
     CHIRP_TRY(chirp_live_add(live, span, singles, &o->events, err));
+    const bool slide_first = is_worth_waiting_for(live, span);
+    if (slide_first) {
+        CHIRP_TRY(chirp_live_learn(live, err));
+        CHIRP_TRY(chirp_running_complete(chirp_live_background(live), err));
+    }
     for (size_t i = 0; i < o->events.count; i++) {
         const chirp_event *event = &o->events.items[i];
         const chirp_far far = chirp_running_far(chirp_live_background(live), event);
         CHIRP_TRY(announce(o, index > 0 ? &o->early[index - 1] : NULL, *event, far, err));
     }
-    return chirp_live_learn(live, err);
+    return slide_first ? CHIRP_OK : chirp_live_learn(live, err);
 }
 
 chirp_status chirp_online_warn(chirp_online *online, size_t early, chirp_segment span,
