@@ -302,6 +302,16 @@ static void a_build_without_framel_says_so(void **state)
                    "need FrameL");
 }
 
+static void without_framel_only_a_copy_of_an_hdf5_file_is_passed_over(void **state)
+{
+    (void)state;
+    write_ramp("both/H-H1_A-1400000000-4.hdf5", "H1:STRAIN", 0, 4);
+    test_write_text("both/H-H1_A-1400000000-4.gwf", "IGWD");
+    chirp_source_free(test_open_files(test_scratch("both").text));
+    test_write_text("both/L-L1_A-1400000000-4.gwf", "IGWD");
+    assert_not_opened(test_scratch("both").text, false, "L-L1_A-1400000000-4.gwf: GWF frames need");
+}
+
 static void gwf_frames_are_read_and_written(void **state)
 {
     (void)state;
@@ -310,6 +320,7 @@ static void gwf_frames_are_read_and_written(void **state)
 
 static const struct CMUnitTest tests[] = {
     cmocka_unit_test(a_build_without_framel_says_so),
+    cmocka_unit_test(without_framel_only_a_copy_of_an_hdf5_file_is_passed_over),
     cmocka_unit_test(gwf_frames_are_read_and_written),
 };
 

@@ -2,6 +2,8 @@
 
 #include "core/array.h"
 #include "core/file.h"
+#include "core/hd.h"
+#include "gwf/gwf.h"
 #include "source/container.h"
 #include "source/listfile.h"
 
@@ -10,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 static chirp_status append(chirp_listed_file **items, size_t *count, size_t *capacity,
@@ -41,6 +44,23 @@ static chirp_status add_file(chirp_listing *listing, const chirp_list_line *line
     return append(&listing->files, &listing->count, &listing->capacity, file, err);
 }
 
+/* GWOSC offers each file in both formats, so a build without FrameL needs only the one. */
+static bool is_unreadable_copy(const char *path)
+{
+    static const char *const extensions[] = {"hdf5", "h5", "hdf"};
+    chirp_error ignored;
+    if (chirp_name_format(path) != CHIRP_FILE_GWF || chirp_gwf_require(path, &ignored) == CHIRP_OK)
+        return false;
+    const int stem = (int)(strrchr(path, '.') - path);
+    for (size_t i = 0; i < CHIRP_COUNT(extensions); i++) {
+        chirp_path twin;
+        if (chirp_path_format(&twin, &ignored, "%.*s.%s", stem, path, extensions[i]) == CHIRP_OK &&
+            access(twin.text, F_OK) == 0)
+            return true;
+    }
+    return false;
+}
+
 static chirp_status add_entry(chirp_listing *listing, chirp_ifo ifo, const FTSENT *entry,
                               chirp_error *err)
 {
@@ -49,7 +69,8 @@ static chirp_status add_entry(chirp_listing *listing, chirp_ifo ifo, const FTSEN
                           strerror(entry->fts_errno));
     const bool is_file =
         entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE || entry->fts_info == FTS_NS;
-    if (!is_file || !chirp_name_is_candidate(entry->fts_name))
+    if (!is_file || !chirp_name_is_candidate(entry->fts_name) ||
+        is_unreadable_copy(entry->fts_path))
         return CHIRP_OK;
     return add_file(listing, &(chirp_list_line){.input = {ifo, entry->fts_path}, .type = ""},
                     (int)listing->folder_count - 1, err);
