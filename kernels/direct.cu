@@ -58,7 +58,7 @@ __device__ __forceinline__ void copy_templates(const chirp_job &job, int first, 
         reinterpret_cast<double *>(out.waves)[i] =
             reinterpret_cast<const double *>(&job.waves[job.ids[first + i / WORDS]])[i % WORDS];
     if ((int)threadIdx.x < count)
-        out.bands[threadIdx.x] = {job.shapes[first + threadIdx.x].k_low,
+        out.bands[threadIdx.x] = {job.shapes[first + threadIdx.x].k_first,
                                   job.shapes[first + threadIdx.x].k_high};
     __syncthreads();
 }

@@ -103,6 +103,43 @@ static void with_templates_cut_for_early_warning(void **state)
     compare(&options, &templates, block_with_signals(RATE, 5, 25));
 }
 
+/* 30 s of strain, and templates that last 310 s: a block of 160 s must give what one of 384 s does.
+ */
+static void with_templates_longer_than_the_block(void **state)
+{
+    const chirp_model models[] = {CHIRP_MODEL_TAYLORF2, CHIRP_MODEL_TAYLORF2, CHIRP_MODEL_TAYLORT3};
+    for (size_t i = 0; i < CHIRP_COUNT(models); i++) {
+        const chirp_engine_options options =
+            test_engine_options(state, i ? CHIRP_ENGINE_DIRECT : CHIRP_ENGINE_FAST);
+        chirp_template binary = {0.7, 0.7, 0, 0, 0, CHIRP_MODEL_TAYLORF2, CHIRP_ORDER_2PN};
+        test_block *block = test_block_create(384, RATE, 8);
+        test_block_add_signal(block, binary, 24, 13, 375);
+        test_block_cut(block, 0, 350);
+        test_block_cut(block, 380, 384);
+        block->block.first = 350 * RATE;
+        block->block.end = 380 * RATE;
+        const size_t dropped = 224 * RATE;
+        chirp_block shorter = block->block;
+        shorter.whitened += dropped;
+        shorter.coverage += dropped / CHIRP_CELL;
+        shorter.length -= dropped, shorter.first -= dropped, shorter.end -= dropped;
+        shorter.history_s = 76;
+
+        binary.model = models[i];
+        chirp_triggers whole = test_filter(&options, &binary, 1, &block->block);
+        chirp_triggers cut = test_filter(&options, &binary, 1, &shorter);
+        const chirp_trigger want = test_loudest(&whole), got = test_loudest(&cut);
+        assert_true(want.snr > 6);
+        assert_int_equal(got.sample + dropped, want.sample);
+        assert_near(got.snr, want.snr, 0.02);
+        assert_near(got.sigmasq / want.sigmasq, 1, 0.005);
+        assert_near(got.chisq / want.chisq, 1, 0.1);
+        chirp_triggers_free(&whole);
+        chirp_triggers_free(&cut);
+        test_block_free(block);
+    }
+}
+
 static void on_noise(void **state)
 {
     chirp_engine_options options = test_engine_options(state, CHIRP_ENGINE_FAST);
@@ -336,6 +373,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ON_BOTH(on_noise),
+        ON_BOTH(with_templates_longer_than_the_block),
         ON_BOTH(with_templates_cut_for_early_warning),
         ON_BOTH(at_every_threshold_and_sample_rate),
         ON_BOTH(on_signals_up_to_snr_1000),

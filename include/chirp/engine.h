@@ -70,6 +70,10 @@ typedef struct {
     /* Triggers are reported for samples first <= i < end. They are clustered against the samples
      * that the block holds for a cluster window either side of that. */
     size_t first, end;
+
+    /* Unless it is 0, templates need room only for this long before their t = 0. What they hold
+     * earlier counts as missing, so nothing may be covered from about half as long before. */
+    double history_s;
 } chirp_block;
 
 typedef struct {

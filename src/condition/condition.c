@@ -31,6 +31,7 @@ struct chirp_conditioner {
 
 typedef struct {
     chirp_segment span, wanted;
+    double history_s;        /* see chirp_block */
     chirp_segments usable;   /* for the PSD: valid, near enough and not gated */
     chirp_segments filtered; /* valid, and long enough to whiten */
     chirp_segments open;     /* the same, less the gates */
@@ -211,6 +212,19 @@ static chirp_segment hull(const chirp_segments *set)
     return (chirp_segment){set->items[0].start, set->items[set->count - 1].end};
 }
 
+/* Templates far longer than the strain that there is are cut at twice its length. As much room
+ * again keeps the ringing of that cut from wrapping round. */
+static void shorten(const chirp_conditioner *c, job *j)
+{
+    const int64_t rate = c->store.band.rate_hz, spare_s = 16;
+    const int64_t there_s = chirp_ceil_div(j->wanted.end - j->filtered.items[0].start, rate);
+    const int64_t before_s = 3 * there_s + 2 * spare_s;
+    if (2 * before_s > c->before_s)
+        return;
+    j->history_s = (double)(2 * there_s + spare_s);
+    j->wanted.start += (c->before_s - before_s) * rate;
+}
+
 /* The block is cut down to the data that is there only if that halves it, since each new length
  * costs the engine new plans. */
 static chirp_status lay_out(const chirp_conditioner *c, job *j, chirp_conditioned *out,
@@ -219,6 +233,7 @@ static chirp_status lay_out(const chirp_conditioner *c, job *j, chirp_conditione
     const int rate = c->store.band.rate_hz;
     const size_t full = chirp_engine_block_length((size_t)(j->wanted.end - j->wanted.start), rate);
     j->wanted = with_room(c, hull(&j->analysed));
+    shorten(c, j);
     const size_t least = chirp_engine_block_length((size_t)(j->wanted.end - j->wanted.start), rate);
     const size_t length = 2 * least <= full ? least : full;
     CHIRP_TRY(chirp_reserve(&out->samples, &out->samples_capacity, length + length / CHIRP_CELL,
@@ -361,7 +376,8 @@ static chirp_status make_block(chirp_conditioner *c, job *j, chirp_conditioned *
                                .psd = &out->psd,
                                .coverage = w->coverage,
                                .first = (size_t)(there.start - w->origin),
-                               .end = (size_t)(there.end - w->origin)};
+                               .end = (size_t)(there.end - w->origin),
+                               .history_s = j->history_s};
     CHIRP_TRY(chirp_whitener_response(&c->whitener, &out->psd, err));
     if (c->drift_window_s == 0)
         return CHIRP_OK;

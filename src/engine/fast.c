@@ -100,6 +100,8 @@ void chirp_fast_take_room(chirp_worker *worker, const chirp_plan *plan)
     const size_t groups = group_room(worker, plan), blocks = groups * fast->screen.count;
     fast->reference_cycles = chirp_worker_buffer(worker, CHIRP_BUFFER_REFERENCE_CYCLES,
                                                  groups * (CHIRP_INTERVALS + 1) * sizeof(double));
+    fast->reference_firsts =
+        chirp_worker_buffer(worker, CHIRP_BUFFER_REFERENCE_FIRSTS, groups * sizeof(int));
     fast->series = chirp_worker_buffer(worker, CHIRP_BUFFER_SERIES, groups * series_bytes(job));
     fast->screen_spectra = chirp_worker_buffer(worker, CHIRP_BUFFER_SCREEN_SPECTRA,
                                                groups * spectra_bytes(fast->screen));

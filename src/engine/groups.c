@@ -6,7 +6,7 @@
 
 enum {
     PROBES = 12,
-    LEAST_MEMBERS = 4,   /* a reference costs about two direct templates */
+
     MOST_MEMBERS = 4096, /* a group is the least that a worker takes, so keep them short */
     TRIALS = 12,         /* references tried for each group */
     TRIAL_SAMPLE = 200   /* members that each is tried on */
@@ -116,7 +116,7 @@ static int add_group(const chirp_group_options *options, track *tracks, size_t f
     for (size_t i = first; i < end && count < MOST_MEMBERS; i++)
         if (!tracks[i].taken && fits(&tracks[i], reference, (float)options->spread_s))
             chosen[count++] = i;
-    if (count < LEAST_MEMBERS)
+    if (count < options->least_members)
         return 0;
     const int start = out->starts[out->count], even = count + count % 2;
     for (int i = 0; i < even; i++) {
@@ -176,7 +176,7 @@ static chirp_status sort_groups(chirp_groups *groups, chirp_error *err)
 chirp_status chirp_groups_make(const chirp_group_options *options, const chirp_wave *waves,
                                uint32_t *ids, size_t *count, chirp_groups *out, chirp_error *err)
 {
-    const size_t n = *count, most_groups = n / LEAST_MEMBERS + 1;
+    const size_t n = *count, most_groups = n / options->least_members + 1;
     track *tracks = calloc(n + 1, sizeof *tracks);
     out->reference_ids = calloc(most_groups, sizeof *out->reference_ids);
     out->starts = calloc(most_groups + 1, sizeof *out->starts);

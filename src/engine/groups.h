@@ -8,6 +8,7 @@ typedef struct {
     double f_low_hz;
     int rate_hz;
     double spread_s; /* the most by which a member's delay from its reference may vary in band */
+    int least_members;
 } chirp_group_options;
 
 typedef struct {

@@ -49,9 +49,10 @@ typedef struct {
 
 /* How one template's power is spread over frequency and time, under this block's noise. */
 typedef struct {
-    int k_low, k_high;                     /* its bins; k_high is excluded */
-    float power;                           /* the integral of p(f) times its amplitude squared */
-    float sigmasq;                         /* at 1 Mpc */
+    int k_low, k_high; /* its bins; k_high is excluded */
+    int k_first;   /* the first that is filtered, which is later if the block's history is short */
+    float power;   /* the integral of p(f) times its amplitude squared */
+    float sigmasq; /* at 1 Mpc */
     float amplitude[CHIRP_INTERVALS + 1];  /* at each node, relative to f^(-7/6) */
     float cumulative[CHIRP_INTERVALS + 1]; /* share of the power below each node */
     float track[CHIRP_QUANTILES + 1];      /* cells from each quantile to t = 0 */
@@ -166,6 +167,7 @@ typedef struct {
     float *unrest;       /* for each cell, standard deviations to add to the screen's margins */
 
     double *reference_cycles;      /* [group][node] */
+    int *reference_firsts;         /* for each group; see k_first */
     chirp_complex *series;         /* [group][length / 2] */
     chirp_complex *screen_spectra; /* [group][block][screen.length / 2] */
     chirp_complex *fine_spectra;   /* [group][block][fine.length / 2] */
@@ -187,6 +189,7 @@ typedef struct {
 typedef struct {
     int rate_hz, length;
     double duration_s, df_hz, f_low_hz;
+    double history_s;       /* see chirp_block */
     int first, end, window; /* samples */
     float threshold;
     int chisq_bins;

@@ -17,14 +17,19 @@ static chirp_status make_waves(chirp_plan *plan, const chirp_template *templates
     plan->waves = calloc(plan->count + 1, sizeof *plan->waves);
     if (!plan->waves)
         return chirp_fail_memory(err, "the bank's waveforms");
-    double lowest_hz = INFINITY;
-#pragma omp parallel for reduction(min : lowest_hz) if (plan->count > 4096)
+    double lowest_hz = INFINITY, longest_s = 0;
+#pragma omp parallel for reduction(min                                                             \
+                                   : lowest_hz) reduction(max                                      \
+                                                          : longest_s) if (plan->count > 4096)
     for (size_t i = 0; i < plan->count; i++) {
         chirp_wave_init(&templates[i], &plan->waves[i]);
         if (plan->options.cut_hz > 0)
             chirp_wave_time_from(&plan->waves[i], plan->options.cut_hz);
-        lowest_hz = fmin(lowest_hz, start_hz(plan, &plan->waves[i]));
+        const double f_hz = start_hz(plan, &plan->waves[i]);
+        lowest_hz = fmin(lowest_hz, f_hz);
+        longest_s = fmax(longest_s, chirp_wave_delay_s(&plan->waves[i], f_hz));
     }
+    plan->longest_s = longest_s;
     if (lowest_hz < plan->options.sample_rate_hz / 4.0)
         plan->options.f_low_hz = lowest_hz;
     return CHIRP_OK;
@@ -171,6 +176,13 @@ static int best_edge_rows(const chirp_plan *plan)
     return best;
 }
 
+/* A reference costs about two direct templates. But the direct path's chi-squared takes the whole
+ * block for each trigger, which costs far more once long templates make the blocks long. */
+static int least_members(const chirp_plan *plan)
+{
+    return plan->options.chisq_bins && plan->longest_s > 256 ? 1 : 4;
+}
+
 /* Puts any members back on the direct list, and groups that list anew. */
 static chirp_status group(chirp_plan *plan, int edge_rows, chirp_error *err)
 {
@@ -182,7 +194,7 @@ static chirp_status group(chirp_plan *plan, int edge_rows, chirp_error *err)
     *groups = (chirp_groups){0};
     plan->edge_rows = edge_rows;
     const chirp_group_options options = {plan->options.f_low_hz, plan->options.sample_rate_hz,
-                                         spread_s(plan, edge_rows)};
+                                         spread_s(plan, edge_rows), least_members(plan)};
     return chirp_groups_make(&options, plan->waves, plan->direct.ids, &plan->direct.count, groups,
                              err);
 }

@@ -15,6 +15,7 @@ typedef struct {
     chirp_engine_options options; /* with f_low_hz raised to where the first template starts */
     size_t count;
     chirp_wave *waves;
+    double longest_s;                /* from the start of any template to its t = 0 */
     chirp_direct_list direct, timed; /* frequency-domain and time-domain */
 
     chirp_groups groups;

@@ -31,7 +31,7 @@ test_block *test_block_create(int seconds, int rate_hz, uint64_t seed)
         b->coverage[cell] = 1;
     if (seed)
         chirp_gaussian_fill(seed, 0, 0, length, b->samples);
-    b->block = (chirp_block){b->samples, length, &b->psd, b->coverage, 0, length};
+    b->block = (chirp_block){b->samples, length, &b->psd, b->coverage, 0, length, 0};
     assert_ok(chirp_psd_design(rate_hz / 2.0, &b->psd, &err), err);
     return b;
 }

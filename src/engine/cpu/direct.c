@@ -16,7 +16,7 @@ CHIRP_HD void correlate_region(const chirp_job *job, const chirp_wave *wave, int
 CHIRP_VECTORISED void chirp_cpu_correlate(const chirp_job *job, int slot)
 {
     const chirp_wave wave = job->waves[job->ids[slot]];
-    const int first = job->shapes[slot].k_low, end = job->shapes[slot].k_high;
+    const int first = job->shapes[slot].k_first, end = job->shapes[slot].k_high;
     chirp_complex *z = job->z + (size_t)slot * job->length;
     memset(z, 0, first * sizeof *z);
     memset(z + end, 0, (job->length - end) * sizeof *z);

@@ -29,7 +29,7 @@ CHIRP_TEAM int chirp_fill_bands(const chirp_job *job, const chirp_peak *peak, do
     enum { LEAST_BINS_IN_BAND = 4 };
     const chirp_shape *shape = &job->shapes[peak->slot];
     const int bands =
-        CHIRP_MIN(job->chisq_bins, (shape->k_high - shape->k_low) / LEAST_BINS_IN_BAND);
+        CHIRP_MIN(job->chisq_bins, (shape->k_high - shape->k_first) / LEAST_BINS_IN_BAND);
     if (bands < 2)
         return 0;
     chirp_team_sync();
@@ -38,9 +38,8 @@ CHIRP_TEAM int chirp_fill_bands(const chirp_job *job, const chirp_peak *peak, do
         float share = (float)j / bands;
         if (peak->kept < 1)
             share = chirp_share_of_whole(job, shape, peak, share);
-        const int k =
-            j ? chirp_nearest_bin(job, chirp_shape_divide(job, shape, share)) : shape->k_low;
-        starts_hz[j] = chirp_bin_edge_hz(job, k);
+        const int k = j ? chirp_nearest_bin(job, chirp_shape_divide(job, shape, share)) : 0;
+        starts_hz[j] = chirp_bin_edge_hz(job, CHIRP_MAX(k, shape->k_first));
     }
     chirp_team_sync();
     return bands;
@@ -157,7 +156,7 @@ CHIRP_TEAM chirp_complex chirp_sharpening(const chirp_job *job, const chirp_peak
     const chirp_shape *shape = &job->shapes[peak->slot];
     const chirp_edge edge = {chirp_bin_above(job, edge_hz), (float)(job->df_hz / reach_hz)};
     const int reach = chirp_nearest_bin(job, reach_hz);
-    const int first = CHIRP_MAX(edge.k - reach, shape->k_low);
+    const int first = CHIRP_MAX(edge.k - reach, shape->k_first);
     const int end = CHIRP_MIN(edge.k + reach, shape->k_high);
     const double cycles_a_bin = (double)peak->sample / job->length;
     chirp_complex z = {0, 0};

@@ -4,11 +4,14 @@
 
 #include "engine/job.h"
 
-/* Cells of missing data before a time, given in cells. The block repeats. */
+/* Cells of missing data before a time, given in cells. The block repeats, unless its history is
+ * short. */
 CHIRP_HD double chirp_missing_before(const chirp_job *job, double time)
 {
     const int cells = job->length / CHIRP_CELL;
     double before = 0;
+    if (time < 0 && job->history_s > 0)
+        return time;
     if (time < 0) {
         time = fmax(time + cells, 0.0);
         before = -job->missing[cells];

@@ -31,7 +31,7 @@ CHIRP_TEAM void chirp_step_reference(const chirp_job *job, int item)
     const chirp_chunk bins = chirp_chunk_at(item / job->fast.group_count, job->length / 2);
     const chirp_wave *wave = &job->waves[job->fast.reference_ids[job->fast.first_group + group]];
     chirp_complex *out = job->fast.series + (size_t)group * (job->length / 2);
-    const int first = CHIRP_MIN(CHIRP_MAX(bins.first, chirp_bin_of(job, job->f_low_hz)), bins.end);
+    const int first = CHIRP_MIN(CHIRP_MAX(bins.first, job->fast.reference_firsts[group]), bins.end);
     CHIRP_SHARE(k, bins.first, first)
     {
         out[k] = chirp_cmake(0, 0);
@@ -44,11 +44,14 @@ CHIRP_TEAM void chirp_step_reference(const chirp_job *job, int item)
 CHIRP_TEAM void chirp_step_reference_cycles(const chirp_job *job, int group)
 {
     const chirp_wave *wave = &job->waves[job->fast.reference_ids[job->fast.first_group + group]];
+    double *cycles = job->fast.reference_cycles + (size_t)group * (CHIRP_INTERVALS + 1);
     CHIRP_SHARE(j, 0, CHIRP_INTERVALS + 1)
     {
-        job->fast.reference_cycles[group * (CHIRP_INTERVALS + 1) + j] =
-            chirp_wave_cycles(wave, job->noise.nodes[j]);
+        cycles[j] = chirp_wave_cycles(wave, job->noise.nodes[j]);
     }
+    chirp_team_sync();
+    if (CHIRP_LANE == 0)
+        job->fast.reference_firsts[group] = chirp_first_bin(job, cycles);
 }
 
 /* Copies one block of a group's series to `out`, if it `copies`, scaled for an unnormalised

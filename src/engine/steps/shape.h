@@ -128,6 +128,16 @@ CHIRP_HD float chirp_interval_delay_s(const chirp_job *job, const double *cycles
            (float)(job->noise.nodes[j + 1].f - job->noise.nodes[j].f);
 }
 
+/* The first bin that the block has room for, given a template's phase at each node. */
+CHIRP_HD int chirp_first_bin(const chirp_job *job, const double *cycles)
+{
+    int j = 0;
+    while (job->history_s > 0 && j < CHIRP_INTERVALS - 1 &&
+           chirp_interval_delay_s(job, cycles, j) > job->history_s)
+        j++;
+    return chirp_bin_of(job, j ? job->noise.nodes[j + 1].f : job->f_low_hz);
+}
+
 CHIRP_TEAM void chirp_fill_track(const chirp_job *job, const double *cycles, chirp_shape *shape)
 {
     CHIRP_SHARE(q, 0, CHIRP_QUANTILES + 1)
@@ -162,6 +172,8 @@ CHIRP_TEAM void chirp_fill_shape(const chirp_job *job, const chirp_wave *wave, c
     chirp_team_sync();
     const float power = chirp_accumulate(shape->cumulative);
     if (CHIRP_LANE == 0) {
+        shape->k_first =
+            CHIRP_MIN(CHIRP_MAX(shape->k_low, chirp_first_bin(job, cycles)), shape->k_high);
         shape->power = power;
         shape->sigmasq = (float)(job->noise.sigmasq * wave->amplitude * wave->amplitude * power);
     }
