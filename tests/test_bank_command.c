@@ -1,6 +1,7 @@
 /* chirpd bank and chirpd bank verify. */
 #include "support/program.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,6 +84,18 @@ static void bad_usage_is_refused(void **state)
                    "24 Hz");
 }
 
+static void vetoed_strain_gives_no_noise(void **state)
+{
+    (void)state;
+    const test_path strain = test_scratch("vetoed"), bank = test_scratch("vetoed.h5");
+    test_run_ok("simulate", "--duration=64", "--detectors=H1", "-o", strain.text);
+    char veto[1100];
+    snprintf(veto, sizeof veto, "-sveto.file=%s",
+             test_write_text("veto.txt", "1400000000 1400000064\n").text);
+    assert_refused(test_run("bank", "-sbank.mass_min=30", veto, "-o", bank.text, strain.text), 2,
+                   "too little valid data");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -91,6 +104,7 @@ int main(void)
         cmocka_unit_test(strain_gives_the_noise),
         cmocka_unit_test(a_file_is_replaced_only_on_request),
         cmocka_unit_test(bad_usage_is_refused),
+        cmocka_unit_test(vetoed_strain_gives_no_noise),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

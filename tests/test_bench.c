@@ -4,6 +4,7 @@
 #include "support/support.h"
 
 #include <jansson.h>
+#include <stdio.h>
 
 #define SMALL                                                                                      \
     "--device", "cpu", "-s", "bank.mass_min=6", "-s", "bank.mass_max=9", "-s", "bank.spin_max=0"
@@ -98,6 +99,20 @@ static void bad_options_are_refused(void **state)
     assert_refused(test_run("bench", "--device", "63"), 2, "GPU 63");
 }
 
+static void verify_searches_only_what_a_search_would(void **state)
+{
+    (void)state;
+    const test_path strain = test_scratch("strain");
+    test_run_ok("simulate", "--duration=64", "--detectors=H1", "-o", strain.text);
+    char veto[1100];
+    snprintf(veto, sizeof veto, "-sveto.H1=%s",
+             test_write_text("veto.txt", "1400000000 1400000064\n").text);
+    assert_refused(test_run("bench", SMALL, "--verify", veto, strain.text), 2,
+                   "no strain that can be searched");
+    assert_refused(test_run("bench", SMALL, "--verify", "-ssearch.from=1400000100", strain.text), 2,
+                   "search.from");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -107,6 +122,7 @@ int main(void)
         cmocka_unit_test(live_times_each_alert),
         cmocka_unit_test(verify_passes_on_real_strain),
         cmocka_unit_test(bad_options_are_refused),
+        cmocka_unit_test(verify_searches_only_what_a_search_would),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -106,6 +106,8 @@ static void candidates_are_matched_to_the_injections_in_analysed_time(void **sta
                     "{\"gps\": 99.9, \"stat\": 7, \"network_snr\": 7, \"far_hz\": 1e-3}\n"
                     "{\"gps\": 200.3, \"stat\": 9, \"network_snr\": 9, \"far_hz\": 1e-6}\n"
                     "{\"gps\": 300, \"stat\": 8, \"network_snr\": 8, \"far_hz\": 5e-4}\n"
+                    "{\"gps\": 300, \"stat\": 8, \"network_snr\": 8, \"far_hz\": 1e-6, "
+                    "\"early_warning\": true}\n"
                     "{\"gps\": 400, \"stat\": 8, \"network_snr\": 8, \"far_hz\": null}\n");
     json_t *report = report_of(folder.text), *rates = test_member(report, "sensitivity");
     assert_int_equal(json_array_size(test_member(report, "injections")), 4);

@@ -45,12 +45,36 @@ static void options_override_files_wherever_they_stand(void **state)
     assert_contains(out, "device = \"cpu\";");
 }
 
+static void a_file_of_every_setting_suits_every_command(void **state)
+{
+    (void)state;
+    const test_path all = test_write_text("all.cfg", test_run_ok("config").out);
+    assert_contains(test_run_ok("simulate", "-c", all.text, "--sample-rate=512", "-o",
+                                test_scratch("frames").text)
+                        .err,
+                    "1400000000 to 1400000256");
+    assert_contains(test_run_ok("inject", "-c", all.text, "--spacing=3000", "-o",
+                                test_scratch("signals.txt").text)
+                        .err,
+                    "10 signals");
+}
+
+static void a_name_cannot_break_a_line_of_the_log(void **state)
+{
+    (void)state;
+    assert_contains(
+        test_run_ok("simulate", "--duration=1", "-o", test_scratch("a\n\033[2Jb").text).err,
+        "a??[2Jb\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(help_and_version_go_to_stdout),
         cmocka_unit_test(bad_usage_exits_with_2),
         cmocka_unit_test(options_override_files_wherever_they_stand),
+        cmocka_unit_test(a_file_of_every_setting_suits_every_command),
+        cmocka_unit_test(a_name_cannot_break_a_line_of_the_log),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

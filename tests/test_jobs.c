@@ -167,6 +167,22 @@ static void mistakes_are_refused_before_anything_is_written(void **state)
             test_scratch("$(a)").text);
 }
 
+static void the_merge_finds_what_a_list_names_from_the_working_folder(void **state)
+{
+    (void)state;
+    const test_path run = test_scratch("listed");
+    test_write_text("one.txt", "mass1 mass2\n30 30\n");
+    test_run_ok("simulate", "--duration=64", "-o", test_scratch("frames").text);
+    setenv("HERE", test_scratch("").text, 1);
+    assert_int_equal(shell(&run,
+                           "chirpd=$(realpath \"${CHIRPD:-build/chirpd}\") && cd \"$HERE\" && "
+                           "mkdir lists && ls frames/* >lists/all.txt && "
+                           "\"$chirpd\" jobs --scheduler slurm --shards 1 --cores 1 --device cpu "
+                           "--bank one.txt -o \"$RUN\" lists/all.txt >/dev/null && "
+                           "cd / && \"$RUN/job\" 0 && \"$RUN/job\" merge"),
+                     0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -176,6 +192,7 @@ int main(void)
         cmocka_unit_test(a_failed_task_is_requeued_but_not_a_cancelled_one),
         cmocka_unit_test(the_jobs_repeat_a_single_search_whatever_the_paths),
         cmocka_unit_test(mistakes_are_refused_before_anything_is_written),
+        cmocka_unit_test(the_merge_finds_what_a_list_names_from_the_working_folder),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -277,6 +277,7 @@ static void an_old_folder_says_what_it_lacks(void **state)
     chirp_error err;
     assert_ok(chirp_make_folders(in_folder(out.text, "followup").text, &err), err);
     assert_ok(chirp_h5_create(in_folder(out.text, "followup/a.h5").text, &file, &err), err);
+    chirp_h5_write_attribute(file, "/", "format_version", CHIRP_H5_I64, &(int64_t){1});
     for (const char *const *name = (const char *[]){"H1/snr", "H1/phase", NULL}; *name; name++) {
         chirp_h5_write(file, *name, CHIRP_H5_F32, (float[]){1, 9, 1}, 3);
         chirp_h5_write_attribute(file, *name, "x0", CHIRP_H5_F64, &(double){1000000100});
@@ -365,6 +366,35 @@ static void what_is_no_output_folder_is_refused(void **state)
     assert_int_not_equal(access(in_folder(out.text, "report.html").text, F_OK), 0);
 }
 
+static void a_range_is_shown_without_the_rest_of_the_input(void **state)
+{
+    (void)state;
+    const test_path bank = test_write_text("bank.txt", "mass1 mass2\n30 30\n");
+    const test_path out = test_scratch("range");
+    test_run_ok("search", "--bank", bank.text, "--simulate=128", "--from=1400000050",
+                "--to=1400000080", "-o", out.text);
+    assert_contains(page_of(out.text), "(GPS 1400000050 to 1400000080)");
+    assert_contains(page_of(out.text), "<td>H1<td>30&nbsp;s<td>100.0%");
+}
+
+static void injections_from_a_pipe_are_shown_and_kept(void **state)
+{
+    (void)state;
+    static const char table[] = "tc mass1 mass2 distance\n1400000040 30 30 400\n";
+    const test_path bank = test_write_text("bank.txt", "mass1 mass2\n30 30\n");
+    const test_path out = test_scratch("piped");
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    assert_int_equal(write(ends[1], table, strlen(table)), strlen(table));
+    close(ends[1]);
+    char setting[64];
+    snprintf(setting, sizeof setting, "-sinjections.file=/dev/fd/%d", ends[0]);
+    test_run_ok("search", "--bank", bank.text, "--simulate=64", setting, "-o", out.text);
+    close(ends[0]);
+    assert_contains(page_of(out.text), "Of 1 in the analysed time");
+    assert_contains(test_run_ok("sensitivity", out.text).out, "1 signals");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -383,6 +413,8 @@ int main(void)
         cmocka_unit_test(a_daemons_history_counts),
         cmocka_unit_test(many_candidates_make_no_larger_a_page),
         cmocka_unit_test(what_is_no_output_folder_is_refused),
+        cmocka_unit_test(a_range_is_shown_without_the_rest_of_the_input),
+        cmocka_unit_test(injections_from_a_pipe_are_shown_and_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -119,6 +119,10 @@ const char *chirp_config_spectrum_file(const chirp_config *config, const char *d
 chirp_status chirp_config_psd(const chirp_config *config, const char *detector, double f_high_hz,
                               chirp_psd *out, chirp_error *err);
 
+/* The same, but with no file it gives Advanced LIGO's design curve. */
+chirp_status chirp_config_psd_or_design(const chirp_config *config, const char *detector,
+                                        double f_high_hz, chirp_psd *out, chirp_error *err);
+
 /* Reads a detector's lists: the gates and vetoes of all detectors and its own, and its own
  * segments, else those of all. The caller frees *out, even on failure. */
 chirp_status chirp_config_quality(const chirp_config *config, const char *detector,

@@ -68,7 +68,7 @@ static chirp_status list_outcomes(const chirp_injections *injections,
         return chirp_fail_memory(err, "the injections");
     for (size_t row = 0; row < injections->count; row++) {
         const chirp_gps time = chirp_gps_from_seconds(injections->items[row].gps_s);
-        if (chirp_segments_length(analysed, (chirp_segment){time, time + 1}) > 0)
+        if (chirp_segments_hold(analysed, time))
             out->outcomes[out->count++] =
                 (chirp_outcome){injections->items[row], row, INFINITY, NAN, NAN};
     }
@@ -95,7 +95,8 @@ static bool take_candidate(const char *text, double window_s, chirp_campaign *ca
     const bool valid =
         line && json_unpack_ex(line, cause, 0, "{sF sF sF so}", "gps", &gps_s, "stat", &stat,
                                "network_snr", &snr, "far_hz", &far) == 0;
-    if (valid && json_is_number(far)) {
+    /* An early warning is of another search, with a background of its own. */
+    if (valid && json_is_number(far) && !json_is_true(json_object_get(line, "early_warning"))) {
         chirp_outcome *outcome = nearest(campaign, gps_s);
         if (fabs(outcome->injection.gps_s - gps_s) <= window_s &&
             json_number_value(far) < outcome->far_hz) {
@@ -112,7 +113,7 @@ static chirp_status read_candidates(const char *folder, double window_s, chirp_c
                                     chirp_error *err)
 {
     chirp_path path;
-    CHIRP_TRY(chirp_path_join(folder, chirp_output_name(CHIRP_OUTPUT_CANDIDATES), &path, err));
+    CHIRP_TRY(chirp_output_path(folder, CHIRP_OUTPUT_CANDIDATES, &path, err));
     FILE *file = fopen(path.text, "re");
     if (!file)
         return chirp_fail(err, CHIRP_ERR_INPUT, "%s: %s", path.text, strerror(errno));

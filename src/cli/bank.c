@@ -1,8 +1,9 @@
-#include "chirp/condition.h"
 #include "chirp/log.h"
 #include "cli/bank_verify.h"
+#include "cli/strain.h"
 #include "core/clock.h"
 #include "core/file.h"
+#include "search/run.h"
 
 #include <errno.h>
 #include <string.h>
@@ -14,19 +15,14 @@ static const cli_option options[] = {
     {0},
 };
 
-static chirp_status typical_psd(const chirp_config *config, chirp_source *source, chirp_psd *files,
+static chirp_status typical_psd(const chirp_config *config, const cli_strain *strain,
                                 chirp_psd *out, chirp_error *err)
 {
+    const chirp_search_options search = cli_search_options(config, strain);
     chirp_condition_options conditions[CHIRP_MAX_DETECTORS];
-    for (int i = 0; i < chirp_source_detector_count(source); i++) {
-        CHIRP_TRY(chirp_config_psd(config, chirp_source_detector_name(source, i),
-                                   config->engine.sample_rate_hz / 2.0, &files[i], err));
-        conditions[i] = (chirp_condition_options){.sample_rate_hz = config->engine.sample_rate_hz,
-                                                  .f_low_hz = config->engine.f_low_hz,
-                                                  .gate_threshold = config->gate_threshold,
-                                                  .psd = files[i].count > 0 ? &files[i] : NULL};
-    }
-    CHIRP_TRY(chirp_condition_typical_psd(conditions, source, out, err));
+    for (int d = 0; d < chirp_source_detector_count(strain->source); d++)
+        conditions[d] = chirp_search_condition_options(&search, d, 0);
+    CHIRP_TRY(chirp_condition_typical_psd(conditions, strain->source, out, err));
     if (out->count == 0)
         return chirp_fail(err, CHIRP_ERR_INPUT, "the strain has too little valid data for a PSD");
     return CHIRP_OK;
@@ -35,14 +31,11 @@ static chirp_status typical_psd(const chirp_config *config, chirp_source *source
 static chirp_status strain_psd(const chirp_config *config, char **inputs, int count, chirp_psd *out,
                                chirp_error *err)
 {
-    const chirp_source_options reading = chirp_config_source_options(config);
-    chirp_source *source;
-    CHIRP_TRY(chirp_source_open(&reading, (const char *const *)inputs, count, &source, err));
-    chirp_psd files[CHIRP_MAX_DETECTORS] = {0};
-    const chirp_status status = typical_psd(config, source, files, out, err);
-    for (int i = 0; i < CHIRP_MAX_DETECTORS; i++)
-        chirp_psd_free(&files[i]);
-    chirp_source_free(source);
+    cli_strain strain = {0};
+    chirp_status status = cli_strain_open(config, inputs, count, CLI_READ_RANGE, &strain, err);
+    if (status == CHIRP_OK)
+        status = typical_psd(config, &strain, out, err);
+    cli_strain_free(&strain);
     return status;
 }
 
@@ -52,16 +45,14 @@ static chirp_status choose_psd(const chirp_config *config, char **inputs, int co
 {
     if (count > 0)
         return strain_psd(config, inputs, count, out, err);
-    const double f_high_hz = config->engine.sample_rate_hz / 2.0;
-    CHIRP_TRY(chirp_config_psd(config, NULL, f_high_hz, out, err));
-    if (out->count > 0)
-        return CHIRP_OK;
-    if (config->psd_files.count + config->asd_files.count > 0)
+    const bool has_file = config->psd_file || config->asd_file;
+    if (!has_file && config->psd_files.count + config->asd_files.count > 0)
         return chirp_fail(err, CHIRP_ERR_CONFIG,
                           "a detector's own PSD applies only to its strain; name the strain, or "
                           "set psd.file or asd.file");
-    chirp_log_info("no strain, psd.file or asd.file: using Advanced LIGO's design curve");
-    return chirp_psd_design(f_high_hz, out, err);
+    if (!has_file)
+        chirp_log_info("no strain, psd.file or asd.file: using Advanced LIGO's design curve");
+    return chirp_config_psd_or_design(config, NULL, config->engine.sample_rate_hz / 2.0, out, err);
 }
 
 static chirp_status place(const cli_args *args, const chirp_psd *psd, chirp_error *err)
@@ -132,7 +123,7 @@ const cli_command cli_bank = {
     .output_optional = true,
     .operands = "strain files",
     .operands_optional = true,
-    .groups = "waveform bank verify filter psd asd",
+    .groups = "waveform bank verify filter channel state_channel state_mask psd asd veto segments",
     .options = options,
     .run = run,
 };

@@ -1,7 +1,7 @@
 #include "cli/bank_verify.h"
 
-#include "core/file.h"
 #include "core/hd.h"
+#include "core/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -96,21 +96,15 @@ static void print_worst(const chirp_fit *fits, size_t count, double min_match)
 static chirp_status save_fits(const chirp_fit *fits, size_t count, const char *path,
                               chirp_error *err)
 {
-    char *text = NULL;
-    size_t size;
-    FILE *to = open_memstream(&text, &size);
-    if (!to)
-        return chirp_fail_memory(err, "the table of fits");
+    chirp_text text;
+    CHIRP_TRY(chirp_text_begin(&text, err));
     fputs("# chirpd fitting factors, format 1\n"
           "mass1 mass2 spin1z spin2z fitting_factor template_id\n",
-          to);
+          text.to);
     for (const chirp_fit *fit = fits; fit < fits + count; fit++)
-        fprintf(to, "%.12g %.12g %.12g %.12g %.6f %zu\n", fit->signal.mass1, fit->signal.mass2,
+        fprintf(text.to, "%.12g %.12g %.12g %.12g %.6f %zu\n", fit->signal.mass1, fit->signal.mass2,
                 fit->signal.spin1z, fit->signal.spin2z, fit->fitting_factor, fit->template_id);
-    const chirp_status status = fclose(to) == 0 ? chirp_file_write(path, text, size, err)
-                                                : chirp_fail_memory(err, "the table of fits");
-    free(text);
-    return status;
+    return chirp_text_save(&text, path, err);
 }
 
 static chirp_status report(const cli_args *args, const chirp_bank *bank, const chirp_psd *psd,

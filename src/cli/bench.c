@@ -1,10 +1,10 @@
 #include "cli/bench.h"
 
+#include "bank/durations.h"
 #include "chirp/log.h"
 #include "core/hd.h"
 #include "search/schedule.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -100,12 +100,10 @@ static chirp_status get_bank(cli_bench_setup *setup, chirp_error *err)
         CHIRP_TRY(chirp_place(&space, &setup->psd, &setup->bank, err));
     }
     CHIRP_TRY(thin_bank(setup, err));
-    const chirp_template *templates = chirp_bank_templates(setup->bank);
-    double longest_s = 0;
-#pragma omp parallel for reduction(max : longest_s)
-    for (size_t i = 0; i < chirp_bank_count(setup->bank); i++)
-        longest_s = fmax(longest_s, chirp_template_duration_s(&templates[i], space.f_low_hz));
-    setup->longest_s = longest_s;
+    chirp_durations durations;
+    CHIRP_TRY(chirp_bank_durations(setup->bank, space.f_low_hz, &durations, err));
+    setup->longest_s = durations.longest_s;
+    free(durations.each_s);
     return chirp_bank_check_band(setup->bank, space.f_low_hz, err);
 }
 
@@ -115,11 +113,8 @@ static chirp_status prepare(cli_bench_setup *setup, chirp_error *err)
     const double nyquist_hz = config->engine.sample_rate_hz / 2.0;
     CHIRP_TRY(cli_integer(setup->args, "duration", 1, 100000000, &setup->duration_s, err));
     setup->engine = config->engine;
-    CHIRP_TRY(
-        chirp_devices_parse(config->device ? config->device : "auto", &setup->engine.devices, err));
-    CHIRP_TRY(chirp_config_psd(config, NULL, nyquist_hz, &setup->psd, err));
-    if (setup->psd.count == 0)
-        CHIRP_TRY(chirp_psd_design(nyquist_hz, &setup->psd, err));
+    CHIRP_TRY(chirp_devices_parse(config->device, &setup->engine.devices, err));
+    CHIRP_TRY(chirp_config_psd_or_design(config, NULL, nyquist_hz, &setup->psd, err));
     CHIRP_TRY(get_bank(setup, err));
     setup->stride_s = (int)chirp_schedule_stride_s(config->search_stride_s, setup->longest_s);
     return CHIRP_OK;

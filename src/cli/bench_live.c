@@ -49,35 +49,39 @@ static int64_t end_s(const live *l)
 }
 
 /* Binaries from all over the bank, with SNRs from all over their range. */
-static chirp_status print_signals(const live *l, FILE *to, chirp_error *err)
+static chirp_status draw_signals(const live *l, chirp_injection *signals, chirp_error *err)
 {
     const cli_bench_setup *setup = l->site->setup;
-    cli_print_signal_header(to);
     for (int64_t i = 0; i < l->count; i++) {
         double draws[2];
         chirp_uniform_fill(l->noise.seed, 0, (uint64_t)i, CHIRP_COUNT(draws), draws);
         const size_t row = (size_t)(draws[0] * (double)chirp_bank_count(setup->bank));
-        chirp_injection signal = {.binary = chirp_bank_templates(setup->bank)[row],
-                                  .gps_s = (double)l->noise.start_s + merger_s(l, i)};
-        signal.binary.f_lower_hz = fmax(signal.binary.f_lower_hz, setup->engine.f_low_hz);
+        chirp_injection *signal = &signals[i];
+        *signal = (chirp_injection){.binary = chirp_bank_templates(setup->bank)[row],
+                                    .gps_s = (double)l->noise.start_s + merger_s(l, i)};
+        signal->binary.f_lower_hz = fmax(signal->binary.f_lower_hz, setup->engine.f_low_hz);
         CHIRP_TRY(cli_place_signal(&l->noise, setup->engine.f_low_hz,
-                                   LEAST_SNR + draws[1] * (MOST_SNR - LEAST_SNR), &signal, err));
-        fputc('\n', to);
-        cli_print_signal(&signal, to);
+                                   LEAST_SNR + draws[1] * (MOST_SNR - LEAST_SNR), signal, err));
     }
     return CHIRP_OK;
+}
+
+static chirp_status write_signals(const live *l, chirp_error *err)
+{
+    chirp_injections signals = {calloc((size_t)l->count, sizeof *signals.items), (size_t)l->count};
+    chirp_status status =
+        signals.items ? draw_signals(l, signals.items, err) : chirp_fail_memory(err, "the signals");
+    if (status == CHIRP_OK)
+        status = cli_save_signals(&signals, l->signals.text, err);
+    chirp_injections_free(&signals);
+    return status;
 }
 
 static chirp_status make_frames(live *l, chirp_error *err)
 {
     const cli_bench_site *site = l->site;
     CHIRP_TRY(chirp_path_join(site->root.text, "signals.txt", &l->signals, err));
-    FILE *to = fopen(l->signals.text, "w");
-    const chirp_status status = to ? print_signals(l, to, err) : CHIRP_OK;
-    if (!to || fclose(to) != 0)
-        return chirp_fail(err, CHIRP_ERR_IO, "cannot write %.900s: %s", l->signals.text,
-                          strerror(errno));
-    CHIRP_TRY(status);
+    CHIRP_TRY(write_signals(l, err));
     chirp_path duration, signals;
     CHIRP_TRY(chirp_path_format(&duration, err, "%" PRId64, end_s(l)));
     CHIRP_TRY(chirp_path_format(&signals, err, "injections.file=%s", l->signals.text));
@@ -109,6 +113,19 @@ static chirp_status land(const live *l, int64_t second, chirp_error *err)
     return CHIRP_OK;
 }
 
+/* The setting whose command appends each alert to the file. */
+static chirp_status alert_setting(const live *l, chirp_path *out, chirp_error *err)
+{
+    json_t *words = json_pack("[ssssss+]", "dd", "status=none", "oflag=append", "conv=notrunc",
+                              "bs=64K", "of=", l->alerts_path.text);
+    char *list = json_dumps(words, 0);
+    const chirp_status status = list ? chirp_path_format(out, err, "alert.command=%s", list)
+                                     : chirp_fail(err, CHIRP_ERR_CONFIG, "TMPDIR must be UTF-8");
+    free(list);
+    json_decref(words);
+    return status;
+}
+
 static chirp_status start_daemon(live *l, chirp_error *err)
 {
     const cli_bench_site *site = l->site;
@@ -117,10 +134,7 @@ static chirp_status start_daemon(live *l, chirp_error *err)
     if (!(l->alerts = fopen(l->alerts_path.text, "w+e")))
         return chirp_fail(err, CHIRP_ERR_IO, "cannot make %.900s: %s", l->alerts_path.text,
                           strerror(errno));
-    CHIRP_TRY(chirp_path_format(&command, err,
-                                "alert.command=[\"dd\",\"status=none\",\"oflag=append\",\"conv="
-                                "notrunc\",\"bs=64K\",\"of=%s\"]",
-                                l->alerts_path.text));
+    CHIRP_TRY(alert_setting(l, &command, err));
     enum { FIXED = 14 };
     const char *arguments[FIXED + CHIRP_MAX_DETECTORS + 1] = {
         "chirpd", "serve",           "-c", site->settings.text,

@@ -1,5 +1,7 @@
 #include "cli/bench_site.h"
 
+#include "core/text.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
@@ -14,12 +16,10 @@ static chirp_status furnish(cli_bench_site *site, chirp_error *err)
     CHIRP_TRY(chirp_path_join(site->root.text, "bank.h5", &site->bank, err));
     CHIRP_TRY(chirp_path_join(site->root.text, "frames", &site->frames, err));
     CHIRP_TRY(chirp_path_join(site->root.text, "results", &site->results, err));
-    FILE *settings = fopen(site->settings.text, "w");
-    if (settings)
-        chirp_config_print(&site->setup->args->config, settings);
-    if (!settings || fclose(settings) != 0)
-        return chirp_fail(err, CHIRP_ERR_IO, "cannot write %.900s: %s", site->settings.text,
-                          strerror(errno));
+    chirp_text settings;
+    CHIRP_TRY(chirp_text_begin(&settings, err));
+    chirp_config_print(&site->setup->args->config, settings.to);
+    CHIRP_TRY(chirp_text_save(&settings, site->settings.text, err));
     return chirp_bank_save(site->setup->bank, site->bank.text, err);
 }
 

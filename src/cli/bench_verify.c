@@ -3,8 +3,10 @@
 
 #include "bench/compare.h"
 #include "bench/noise_block.h"
-#include "chirp/condition.h"
+#include "cli/strain.h"
 #include "core/hd.h"
+#include "search/run.h"
+#include "search/schedule.h"
 
 #include <stdlib.h>
 
@@ -29,68 +31,56 @@ static chirp_status check_noise(check *c, chirp_error *err)
     return status;
 }
 
-static chirp_status check_segments(check *c, chirp_conditioner *conditioner,
-                                   const chirp_segments *segments, chirp_error *err)
+/* The blocks are those that a search would filter. */
+static chirp_status check_blocks(check *c, const chirp_portion *portion,
+                                 chirp_conditioner *conditioner, chirp_conditioned *strain,
+                                 chirp_error *err)
 {
-    const int64_t stride_s = c->setup->stride_s;
-    chirp_conditioned strain = {0};
-    chirp_status status = CHIRP_OK;
-    int64_t start_s = INT64_MIN;
-    for (size_t i = 0; i < segments->count; i++) {
-        const chirp_segment segment = segments->items[i];
-        start_s =
-            CHIRP_MAX(start_s, chirp_floor_div(segment.start, stride_s * CHIRP_SECOND) * stride_s);
-        for (; start_s * CHIRP_SECOND < segment.end && status == CHIRP_OK; start_s += stride_s) {
-            status = chirp_condition(conditioner, start_s, start_s + stride_s, &strain, err);
-            if (status == CHIRP_OK && strain.block.length)
-                status = chirp_comparer_add(c->comparer, &strain.block, &c->sums, err);
-        }
+    chirp_schedule schedule = {.stride_s = c->setup->stride_s};
+    for (chirp_segment span_s;
+         chirp_schedule_next(&schedule, &portion->data, INT64_MAX, false, &span_s);) {
+        CHIRP_TRY(chirp_condition(conditioner, span_s.start, span_s.end, strain, err));
+        CHIRP_TRY(chirp_portion_trim(portion, strain, err));
+        if (strain->block.length > 0)
+            CHIRP_TRY(chirp_comparer_add(c->comparer, &strain->block, &c->sums, err));
     }
+    return CHIRP_OK;
+}
+
+static chirp_status check_detector(check *c, const chirp_search_options *search,
+                                   const chirp_portion *portion, int detector, chirp_error *err)
+{
+    const chirp_condition_options options =
+        chirp_search_condition_options(search, detector, c->setup->longest_s);
+    chirp_conditioner *conditioner;
+    CHIRP_TRY(chirp_conditioner_create(&options, search->source, detector, &conditioner, err));
+    chirp_conditioned strain = {0};
+    const chirp_status status = check_blocks(c, portion, conditioner, &strain, err);
     chirp_conditioned_free(&strain);
+    chirp_conditioner_free(conditioner);
     return status;
 }
 
-static chirp_status check_detector(check *c, chirp_source *source, int detector,
-                                   const chirp_injections *injections, chirp_error *err)
+static chirp_status check_search(check *c, const cli_strain *strain, chirp_error *err)
 {
-    const chirp_config *config = &c->setup->args->config;
-    chirp_psd psd;
-    CHIRP_TRY(chirp_config_psd(config, chirp_source_detector_name(source, detector),
-                               config->engine.sample_rate_hz / 2.0, &psd, err));
-    const chirp_condition_options options = {.sample_rate_hz = config->engine.sample_rate_hz,
-                                             .f_low_hz = config->engine.f_low_hz,
-                                             .gate_threshold = config->gate_threshold,
-                                             .history_s = c->setup->longest_s,
-                                             .margin_s = config->engine.cluster_window_s,
-                                             .drift_window_s = config->drift_window_s,
-                                             .psd = psd.count ? &psd : NULL,
-                                             .injections = injections->count ? injections : NULL};
-    chirp_conditioner *conditioner;
-    chirp_segments segments = {0};
-    chirp_status status = chirp_conditioner_create(&options, source, detector, &conditioner, err);
-    if (status == CHIRP_OK)
-        status = chirp_source_segments(source, detector, &segments, err);
-    if (status == CHIRP_OK)
-        status = check_segments(c, conditioner, &segments, err);
-    chirp_segments_free(&segments);
-    chirp_conditioner_free(conditioner);
-    chirp_psd_free(&psd);
+    const chirp_search_options search = cli_search_options(&c->setup->args->config, strain);
+    chirp_portion portion;
+    chirp_status status = chirp_portion_make(&search, c->setup->stride_s, &portion, err);
+    for (int d = 0; d < chirp_source_detector_count(search.source) && status == CHIRP_OK; d++)
+        status = check_detector(c, &search, &portion, d, err);
+    chirp_portion_free(&portion);
     return status;
 }
 
 static chirp_status check_strain(check *c, chirp_error *err)
 {
     const cli_args *args = c->setup->args;
-    chirp_source *source;
-    const chirp_source_options reading = chirp_config_source_options(&args->config);
-    CHIRP_TRY(chirp_source_open(&reading, (const char *const *)args->operands, args->operand_count,
-                                &source, err));
-    chirp_injections injections;
-    chirp_status status = chirp_config_injections(&args->config, &injections, err);
-    for (int d = 0; d < chirp_source_detector_count(source) && status == CHIRP_OK; d++)
-        status = check_detector(c, source, d, &injections, err);
-    chirp_injections_free(&injections);
-    chirp_source_free(source);
+    cli_strain strain = {0};
+    chirp_status status = cli_strain_open(&args->config, args->operands, args->operand_count,
+                                          CLI_READ_RANGE, &strain, err);
+    if (status == CHIRP_OK)
+        status = check_search(c, &strain, err);
+    cli_strain_free(&strain);
     return status;
 }
 

@@ -9,16 +9,18 @@ static chirp_status time_search(const cli_bench_site *site, json_t *report, chir
 {
     char duration[32];
     snprintf(duration, sizeof duration, "%" PRId64, site->setup->duration_s);
-    CHIRP_TRY(
-        cli_bench_run((const char *const[]){"chirpd", "simulate", "-c", site->settings.text,
-                                            "--duration", duration, "-o", site->frames.text, NULL},
-                      NULL, err));
+    /* The search adds any injections itself. */
+    CHIRP_TRY(cli_bench_run((const char *const[]){"chirpd", "simulate", "-c", site->settings.text,
+                                                  "-s", "injections.file=", "--duration", duration,
+                                                  "-o", site->frames.text, NULL},
+                            NULL, err));
     struct rusage usage;
     const double start_s = chirp_clock_s();
-    CHIRP_TRY(cli_bench_run((const char *const[]){"chirpd", "search", "-c", site->settings.text,
-                                                  "--bank", site->bank.text, "-o",
-                                                  site->results.text, site->frames.text, NULL},
-                            &usage, err));
+    CHIRP_TRY(
+        cli_bench_run((const char *const[]){"chirpd", "search", "-c", site->settings.text, "-s",
+                                            "simulate.duration=0", "--bank", site->bank.text, "-o",
+                                            site->results.text, site->frames.text, NULL},
+                      &usage, err));
     const double wall_s = chirp_clock_s() - start_s;
 
     json_t *summary;

@@ -11,21 +11,25 @@ cli_far cli_far_text(chirp_far far, const char *unit)
     return out;
 }
 
-/* The row that a new candidate may take: that of its own event, else a new one, else the last. */
-static size_t vacancy(cli_best *best, const chirp_candidate *candidate)
+/* An update replaces its event's row whatever their ranks: an early warning's is on another scale.
+ */
+static void drop_event(cli_best *best, const char *event_id)
 {
-    for (size_t i = 0; candidate->is_update && i < best->count; i++)
-        if (strcmp(best->rows[i].event_id, candidate->event_id) == 0)
-            return i;
-    if (best->count < CLI_BEST_ROWS)
-        best->rows[best->count++].stat = -INFINITY;
-    return best->count - 1;
+    size_t kept = 0;
+    for (size_t i = 0; i < best->count; i++)
+        if (strcmp(best->rows[i].event_id, event_id) != 0)
+            best->rows[kept++] = best->rows[i];
+    best->count = kept;
 }
 
 void cli_best_offer(cli_best *best, const chirp_candidate *candidate)
 {
     best->events += !candidate->is_update;
-    size_t row = vacancy(best, candidate);
+    if (candidate->is_update)
+        drop_event(best, candidate->event_id);
+    if (best->count < CLI_BEST_ROWS)
+        best->rows[best->count++].stat = -INFINITY;
+    size_t row = best->count - 1;
     if (candidate->stat < best->rows[row].stat)
         return;
     for (; row > 0 && best->rows[row - 1].stat < candidate->stat; row--)

@@ -2,9 +2,9 @@
 #include "cli/stream.h"
 #include "config/keys.h"
 #include "core/file.h"
+#include "core/text.h"
 #include "source/names.h"
 
-#include <stdlib.h>
 #include <strings.h>
 
 #ifdef CHIRP_HAVE_CUDA
@@ -77,10 +77,7 @@ static chirp_status read_requests(const cli_args *args, chirp_jobs *jobs, chirp_
 
 static chirp_status refuse_pipe(const char *path, chirp_error *err)
 {
-    if (path && chirp_path_is_pipe(path))
-        return chirp_fail(err, CHIRP_ERR_CONFIG,
-                          "%s is a pipe, which the jobs could not read; save it as a file", path);
-    return CHIRP_OK;
+    return chirp_path_refuse_pipe(path, "the jobs could not read", err);
 }
 
 static chirp_status refuse_pipes(const cli_args *args, chirp_error *err)
@@ -112,17 +109,14 @@ static chirp_status name_devices(chirp_config *config, int gpus, chirp_error *er
 
 static chirp_status write_jobs(const cli_args *args, chirp_jobs jobs, chirp_error *err)
 {
-    char *settings = NULL;
-    size_t size;
-    FILE *to = open_memstream(&settings, &size);
-    if (!to)
-        return chirp_fail_memory(err, "the settings");
-    chirp_config_print(&args->config, to);
-    chirp_status status = fclose(to) == 0 ? CHIRP_OK : chirp_fail_memory(err, "the settings");
-    jobs.settings = settings;
+    chirp_text settings;
+    CHIRP_TRY(chirp_text_begin(&settings, err));
+    chirp_config_print(&args->config, settings.to);
+    chirp_status status = chirp_text_end(&settings, err);
+    jobs.settings = settings.bytes;
     if (status == CHIRP_OK)
         status = chirp_jobs_write(&jobs, args->output, err);
-    free(settings);
+    chirp_text_free(&settings);
     return status;
 }
 

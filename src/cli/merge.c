@@ -1,6 +1,7 @@
 #include "cli/stream.h"
 #include "search/shards.h"
 #include "sink/folder.h"
+#include "sink/shard_inputs.h"
 
 static const cli_option options[] = {
     {"strain", "PATH", "the shards' input, as [IFO:]FILE|DIR, if it has moved (repeatable)"},
@@ -15,7 +16,7 @@ static chirp_status read_settings(const cli_args *args, const char *shard, chirp
     CHIRP_TRY(chirp_config_init(out, err));
     if (args->config.bank_file)
         return chirp_fail(err, CHIRP_ERR_CONFIG, "merge takes no bank: it uses the shards' own");
-    CHIRP_TRY(chirp_path_join(shard, chirp_output_name(CHIRP_OUTPUT_SETTINGS), &path, err));
+    CHIRP_TRY(chirp_output_path(shard, CHIRP_OUTPUT_SETTINGS, &path, err));
     CHIRP_TRY(chirp_config_read(out, path.text, err));
     CHIRP_TRY(chirp_config_overlay(out, &args->config, err));
     return chirp_config_check(out, err);
@@ -29,7 +30,7 @@ static chirp_status finish(const cli_args *args, const chirp_shards *shards, chi
     cli_args search = {.command = &cli_search, .output = args->output};
     chirp_status status = read_settings(args, shards->folders[0], &search.config, err);
     if (status == CHIRP_OK)
-        status = chirp_record_read_inputs(shards->folders[0], &recorded, err);
+        status = chirp_shard_inputs_read(shards->folders[0], &recorded, err);
     search.operands = args->repeat_count > 0 ? (char **)args->repeats : recorded.items;
     search.operand_count = args->repeat_count > 0 ? args->repeat_count : (int)recorded.count;
     if (status == CHIRP_OK)

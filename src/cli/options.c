@@ -214,7 +214,11 @@ chirp_status cli_parse(const cli_command *command, int argc, char **argv, cli_ar
         CHIRP_TRY(apply_presets(command->more_presets(args), &args->config, err));
     if (*wants_help)
         return CHIRP_OK;
+    const int own_duration_s = args->config.simulate_duration_s;
     CHIRP_TRY(scan(READ_FILES, argc, argv, args, wants_help, err));
+    /* A file of every setting has 0 for no duration, which leaves the command its own. */
+    if (args->config.simulate_duration_s == 0)
+        args->config.simulate_duration_s = own_duration_s;
     CHIRP_TRY(scan(READ_SETTINGS, argc, argv, args, wants_help, err));
     CHIRP_TRY(chirp_config_check(&args->config, err));
     return check_usage(args, err);

@@ -41,9 +41,7 @@ void cli_revision_free(cli_revision *revision)
 /* A pipe, read a second time, would pass for a file that sets nothing. */
 static chirp_status refuse_pipe(const char *path, chirp_error *err)
 {
-    if (path && chirp_path_is_pipe(path))
-        return chirp_fail(err, CHIRP_ERR_CONFIG, "%s is a pipe, which cannot be read again", path);
-    return CHIRP_OK;
+    return chirp_path_refuse_pipe(path, "cannot be read again", err);
 }
 
 static chirp_status refuse_piped_lists(const chirp_config *config, chirp_error *err)

@@ -3,10 +3,10 @@
 #include "chirp/config.h"
 #include "config/value.h"
 #include "core/hd.h"
+#include "core/text.h"
 #include "sink/folder.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 double cli_network_snr(const chirp_simulation *noise, double f_low_hz,
@@ -59,30 +59,24 @@ void cli_print_signal(const chirp_injection *signal, FILE *to)
 
 chirp_status cli_save_signals(const chirp_injections *signals, const char *path, chirp_error *err)
 {
-    char *text = NULL;
-    size_t size;
-    FILE *to = open_memstream(&text, &size);
-    if (!to)
-        return chirp_fail_memory(err, path);
-    fputs("# chirpd injections, format 1\n", to);
-    cli_print_signal_header(to);
-    fputs(" volume\n", to);
+    chirp_text text;
+    CHIRP_TRY(chirp_text_begin(&text, err));
+    fputs("# chirpd injections, format 1\n", text.to);
+    cli_print_signal_header(text.to);
+    fputs(" volume\n", text.to);
     for (size_t i = 0; i < signals->count; i++) {
-        cli_print_signal(&signals->items[i], to);
-        fprintf(to, " %.9g\n", signals->items[i].volume_mpc3);
+        cli_print_signal(&signals->items[i], text.to);
+        fprintf(text.to, " %.9g\n", signals->items[i].volume_mpc3);
     }
-    const chirp_status status =
-        fclose(to) == 0 ? chirp_file_write(path, text, size, err) : chirp_fail_memory(err, path);
-    free(text);
-    return status;
+    return chirp_text_save(&text, path, err);
 }
 
 static chirp_status load_run_signals(const char *folder, const char *file, chirp_config *run,
                                      chirp_injections *out, chirp_error *err)
 {
     chirp_path settings, kept;
-    CHIRP_TRY(chirp_path_join(folder, chirp_output_name(CHIRP_OUTPUT_SETTINGS), &settings, err));
-    CHIRP_TRY(chirp_path_join(folder, chirp_output_name(CHIRP_OUTPUT_INJECTED), &kept, err));
+    CHIRP_TRY(chirp_output_path(folder, CHIRP_OUTPUT_SETTINGS, &settings, err));
+    CHIRP_TRY(chirp_output_path(folder, CHIRP_OUTPUT_INJECTED, &kept, err));
     CHIRP_TRY(chirp_config_read(run, settings.text, err));
     if (!file && run->injections_file && access(kept.text, F_OK) == 0)
         file = kept.text;
@@ -107,7 +101,7 @@ chirp_status cli_keep_run_signals(const char *folder, const chirp_injections *si
                                   chirp_error *err)
 {
     chirp_path kept;
-    CHIRP_TRY(chirp_path_join(folder, chirp_output_name(CHIRP_OUTPUT_INJECTED), &kept, err));
+    CHIRP_TRY(chirp_output_path(folder, CHIRP_OUTPUT_INJECTED, &kept, err));
     if (signals->count == 0 || access(kept.text, F_OK) == 0)
         return CHIRP_OK;
     return cli_save_signals(signals, kept.text, err);

@@ -1,15 +1,11 @@
-/* Setting keys, and checking them against each other. */
+/* Setting keys. */
 #include "config/keys.h"
 #include "core/file.h"
-#include "core/hd.h"
 
-#include <errno.h>
 #include <jansson.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 struct chirp_config_text {
     struct chirp_config_text *next;
@@ -36,12 +32,9 @@ static chirp_status keep_text(chirp_config *config, const char *text, const char
 static chirp_status keep_path(chirp_config *config, const char *text, const char **out,
                               chirp_error *err)
 {
-    if (!*text || *text == '/')
-        return keep_text(config, text, out, err);
-    chirp_path path;
-    if (!getcwd(path.text, sizeof path.text))
-        return chirp_fail(err, CHIRP_ERR_CONFIG, "needs the working folder: %s", strerror(errno));
-    CHIRP_TRY(chirp_path_join(path.text, text, &path, err));
+    chirp_path path = {""};
+    if (*text)
+        CHIRP_TRY(chirp_path_absolute(text, &path, err));
     return keep_text(config, path.text, out, err);
 }
 
@@ -74,7 +67,7 @@ static int find_detector(const chirp_detector_texts *texts, const char *detector
     return i;
 }
 
-static const char *detector_text(const chirp_detector_texts *texts, const char *detector)
+const char *chirp_detector_text(const chirp_detector_texts *texts, const char *detector)
 {
     const int i = find_detector(texts, detector);
     return i < texts->count ? texts->items[i].text : NULL;
@@ -225,177 +218,4 @@ void chirp_config_free(chirp_config *config)
         free(text);
     }
     *config = (chirp_config){0};
-}
-
-static chirp_status check_spectra(const chirp_config *config, chirp_error *err)
-{
-    const char *twice = config->psd_file && config->asd_file ? "file" : NULL;
-    for (int i = 0; i < config->psd_files.count; i++) {
-        const char *detector = config->psd_files.items[i].detector;
-        if (config->psd_files.items[i].text && detector_text(&config->asd_files, detector))
-            twice = detector;
-    }
-    if (twice)
-        return chirp_fail(err, CHIRP_ERR_CONFIG, "psd.%s and asd.%s are both set; keep one", twice,
-                          twice);
-    return CHIRP_OK;
-}
-
-/* These are read once for each detector, and a pipe would be empty for all but the first. */
-static chirp_status check_shared_files(const chirp_config *config, chirp_error *err)
-{
-    const char *const paths[] = {config->psd_file, config->asd_file, config->gate_file,
-                                 config->veto_file, config->segments_file};
-    for (size_t i = 0; i < CHIRP_COUNT(paths); i++)
-        if (paths[i] && chirp_path_is_pipe(paths[i]))
-            return chirp_fail(err, CHIRP_ERR_CONFIG,
-                              "%s is a pipe, which only one detector could read; save it as a file",
-                              paths[i]);
-    return CHIRP_OK;
-}
-
-chirp_status chirp_config_check(const chirp_config *config, chirp_error *err)
-{
-    if (config->place.mass_min > config->place.mass_max)
-        return chirp_fail(err, CHIRP_ERR_CONFIG, "bank.mass_min (%g) is above bank.mass_max (%g)",
-                          config->place.mass_min, config->place.mass_max);
-    if (config->engine.f_low_hz >= config->engine.sample_rate_hz / 4.0)
-        return chirp_fail(err, CHIRP_ERR_CONFIG,
-                          "filter.f_low (%g) must be under a quarter of filter.sample_rate (%d)",
-                          config->engine.f_low_hz, config->engine.sample_rate_hz);
-    if (config->engine.chisq_bins == 1)
-        return chirp_fail(err, CHIRP_ERR_CONFIG,
-                          "filter.chisq_bins must be 2 or more, or 0 for no test, not 1");
-    if (config->model == CHIRP_MODEL_TAYLORT3 && config->order == CHIRP_ORDER_35PN)
-        return chirp_fail(err, CHIRP_ERR_CONFIG, "waveform.order must be 2 for taylort3, not 3.5");
-    if (config->search_to_s > 0 && config->search_to_s <= config->search_from_s)
-        return chirp_fail(err, CHIRP_ERR_CONFIG,
-                          "search.to (GPS %.15g) must be after search.from (GPS %.15g)",
-                          config->search_to_s, config->search_from_s);
-    if (!config->device)
-        return chirp_fail(err, CHIRP_ERR_CONFIG,
-                          "filter.device must be auto, cpu or a list of GPUs");
-    CHIRP_TRY(chirp_config_early_cuts(config, &(chirp_early_cuts){0}, err));
-    CHIRP_TRY(check_shared_files(config, err));
-    return check_spectra(config, err);
-}
-
-chirp_bank_override chirp_config_bank_override(const chirp_config *config)
-{
-    const bool has_model = config->model != CHIRP_CONFIG_FROM_BANK;
-    return (chirp_bank_override){
-        .has_model = has_model,
-        .model = has_model ? (chirp_model)config->model : CHIRP_MODEL_AUTO,
-        .order = config->order != CHIRP_CONFIG_FROM_BANK ? config->order : 0,
-    };
-}
-
-chirp_place_options chirp_config_place_options(const chirp_config *config)
-{
-    const chirp_bank_override waveform = chirp_config_bank_override(config);
-    const int highest = waveform.model == CHIRP_MODEL_TAYLORT3 ? CHIRP_ORDER_2PN : CHIRP_ORDER_35PN;
-    chirp_place_options options = config->place;
-    options.model = waveform.model;
-    options.order = waveform.order != 0 ? waveform.order : highest;
-    options.f_low_hz = config->engine.f_low_hz;
-    options.f_high_hz = config->engine.sample_rate_hz / 2.0;
-    return options;
-}
-
-static chirp_channel_choice *choice_for(chirp_source_options *options, const char *detector)
-{
-    chirp_channel_choice *choice = options->choices, *end = choice + options->choice_count;
-    while (choice < end && strcmp(choice->detector, detector) != 0)
-        choice++;
-    if (choice == options->choices + CHIRP_MAX_DETECTORS)
-        return NULL;
-    options->choice_count += choice == end;
-    memcpy(choice->detector, detector, sizeof choice->detector);
-    return choice;
-}
-
-static void add_choices(const chirp_config *config, const chirp_detector_texts *named,
-                        chirp_source_options *options)
-{
-    for (int i = 0; i < named->count; i++) {
-        const char *detector = named->items[i].detector;
-        const char *mask = detector_text(&config->state_masks, detector);
-        chirp_channel_choice *choice = choice_for(options, detector);
-        if (!choice)
-            continue;
-        choice->strain = detector_text(&config->channels, detector);
-        choice->state = detector_text(&config->state_channels, detector);
-        choice->mask = mask ? (uint32_t)strtod(mask, NULL) : 0;
-    }
-}
-
-chirp_source_options chirp_config_source_options(const chirp_config *config)
-{
-    chirp_source_options options = {.timeout_s = config->serve_timeout_s};
-    add_choices(config, &config->channels, &options);
-    add_choices(config, &config->state_channels, &options);
-    add_choices(config, &config->state_masks, &options);
-    return options;
-}
-
-const char *chirp_config_spectrum_file(const chirp_config *config, const char *detector,
-                                       bool *is_asd)
-{
-    const char *psd = detector ? detector_text(&config->psd_files, detector) : NULL;
-    const char *asd = detector ? detector_text(&config->asd_files, detector) : NULL;
-    if (!psd && !asd) {
-        psd = config->psd_file;
-        asd = config->asd_file;
-    }
-    *is_asd = asd != NULL;
-    return asd ? asd : psd;
-}
-
-chirp_status chirp_config_psd(const chirp_config *config, const char *detector, double f_high_hz,
-                              chirp_psd *out, chirp_error *err)
-{
-    bool is_asd;
-    const char *path = chirp_config_spectrum_file(config, detector, &is_asd);
-    *out = (chirp_psd){0};
-    return path ? chirp_psd_read(path, is_asd ? CHIRP_PSD_AMPLITUDE : CHIRP_PSD_POWER,
-                                 config->engine.f_low_hz, f_high_hz, out, err)
-                : CHIRP_OK;
-}
-
-chirp_status chirp_config_quality(const chirp_config *config, const char *detector,
-                                  chirp_quality *out, chirp_error *err)
-{
-    const char *own_segments = detector_text(&config->segments_files, detector);
-    const struct {
-        const char *path;
-        chirp_list_kind kind;
-    } lists[] = {{own_segments ? own_segments : config->segments_file, CHIRP_LIST_SEGMENTS},
-                 {config->veto_file, CHIRP_LIST_VETOES},
-                 {detector_text(&config->veto_files, detector), CHIRP_LIST_VETOES},
-                 {config->gate_file, CHIRP_LIST_GATES},
-                 {detector_text(&config->gate_files, detector), CHIRP_LIST_GATES}};
-    *out = (chirp_quality){0};
-    for (size_t i = 0; i < CHIRP_COUNT(lists); i++)
-        if (lists[i].path)
-            CHIRP_TRY(chirp_quality_read(lists[i].path, lists[i].kind, detector, out, err));
-    return CHIRP_OK;
-}
-
-chirp_template chirp_config_signal_defaults(const chirp_config *config)
-{
-    const double usual_f_lower_hz = 20;
-    const chirp_bank_override waveform = chirp_config_bank_override(config);
-    return (chirp_template){.model = waveform.model,
-                            .order = waveform.order,
-                            .f_lower_hz = fmin(usual_f_lower_hz, config->engine.f_low_hz)};
-}
-
-chirp_status chirp_config_injections(const chirp_config *config, chirp_injections *out,
-                                     chirp_error *err)
-{
-    const chirp_template defaults = chirp_config_signal_defaults(config);
-    *out = (chirp_injections){0};
-    return config->injections_file
-               ? chirp_injections_load(config->injections_file, &defaults, out, err)
-               : CHIRP_OK;
 }

@@ -40,6 +40,9 @@ extern const chirp_key chirp_keys[]; /* ending in {0} */
 /* On failure the message suggests the nearest key. */
 chirp_status chirp_key_find(const char *name, const chirp_key **out, chirp_error *err);
 
+/* NULL if the detector has no value of its own. */
+const char *chirp_detector_text(const chirp_detector_texts *texts, const char *detector);
+
 /* Whether the key is in these groups, and would be printed differently for the two. */
 bool chirp_key_differs(const chirp_key *key, const char *groups, const chirp_config *a,
                        const chirp_config *b);

@@ -1,5 +1,6 @@
 /* The settings as a file, as help, and as the manual's table. */
 #include "config/keys.h"
+#include "core/text.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -137,27 +138,25 @@ static void print_setting(const chirp_config *config, const chirp_key *key, FILE
     }
 }
 
-/* NULL if memory ran out. The caller frees it. */
-static char *setting_text(const chirp_config *config, const chirp_key *key)
+static chirp_status describe(const chirp_config *config, const chirp_key *key, chirp_text *out,
+                             chirp_error *err)
 {
-    char *text = NULL;
-    size_t size;
-    FILE *to = open_memstream(&text, &size);
-    if (to) {
-        print_setting(config, key, to);
-        fclose(to);
-    }
-    return text;
+    CHIRP_TRY(chirp_text_begin(out, err));
+    print_setting(config, key, out->to);
+    return chirp_text_end(out, err);
 }
 
 bool chirp_key_differs(const chirp_key *key, const char *groups, const chirp_config *a,
                        const chirp_config *b)
 {
-    char *first = setting_text(a, key), *second = setting_text(b, key);
-    const bool differs = !first || !second || strcmp(first, second) != 0;
-    free(first);
-    free(second);
-    return differs && in_groups(key, groups);
+    chirp_text first = {0}, second = {0};
+    chirp_error no_memory;
+    const bool same = describe(a, key, &first, &no_memory) == CHIRP_OK &&
+                      describe(b, key, &second, &no_memory) == CHIRP_OK &&
+                      strcmp(first.bytes, second.bytes) == 0;
+    chirp_text_free(&first);
+    chirp_text_free(&second);
+    return !same && in_groups(key, groups);
 }
 
 void chirp_config_print(const chirp_config *config, FILE *to)

@@ -36,9 +36,8 @@ chirp_status chirp_config_simulation(const chirp_config *config, int sample_rate
         read_detectors(config->simulate_detectors ? config->simulate_detectors : "", out, err));
     for (int d = 0; d < out->detector_count; d++) {
         chirp_simulated_detector *each = &out->detectors[d];
-        CHIRP_TRY(chirp_config_psd(config, each->name, sample_rate_hz / 2.0, &each->psd, err));
-        if (each->psd.count == 0)
-            CHIRP_TRY(chirp_psd_design(sample_rate_hz / 2.0, &each->psd, err));
+        CHIRP_TRY(
+            chirp_config_psd_or_design(config, each->name, sample_rate_hz / 2.0, &each->psd, err));
     }
     return CHIRP_OK;
 }

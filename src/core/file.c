@@ -46,10 +46,27 @@ chirp_status chirp_path_folder(const char *path, chirp_path *out, chirp_error *e
     return chirp_path_format(out, err, "%.*s", length > 1 ? length - 1 : 1, path);
 }
 
+chirp_status chirp_path_absolute(const char *path, chirp_path *out, chirp_error *err)
+{
+    chirp_path here = {""};
+    if (*path != '/' && !getcwd(here.text, sizeof here.text))
+        return chirp_fail(err, CHIRP_ERR_CONFIG, "%s needs the working folder: %s", path,
+                          strerror(errno));
+    return chirp_path_join(here.text, path, out, err);
+}
+
 bool chirp_path_is_pipe(const char *path)
 {
     struct stat info;
     return stat(path, &info) == 0 && S_ISFIFO(info.st_mode);
+}
+
+chirp_status chirp_path_refuse_pipe(const char *path, const char *trouble, chirp_error *err)
+{
+    if (path && chirp_path_is_pipe(path))
+        return chirp_fail(err, CHIRP_ERR_CONFIG, "%s is a pipe, which %s; save it as a file", path,
+                          trouble);
+    return CHIRP_OK;
 }
 
 static chirp_status make_folder(const char *path, chirp_error *err)
@@ -103,13 +120,27 @@ static chirp_status abandon(const char *temporary, const char *path, int cause, 
     return chirp_fail(err, CHIRP_ERR_IO, "%s: cannot write: %s", path, strerror(cause));
 }
 
+chirp_status chirp_file_stage(const char *temporary, const char *path, const void *bytes,
+                              size_t size, chirp_error *err)
+{
+    FILE *file = fopen(temporary, "wbe");
+    if (!file)
+        return abandon(temporary, path, errno, err);
+    const bool written = fwrite(bytes, 1, size, file) == size;
+    return fclose(file) == 0 && written ? CHIRP_OK : abandon(temporary, path, errno, err);
+}
+
+chirp_status chirp_file_rename(const char *temporary, const char *path, chirp_error *err)
+{
+    return rename(temporary, path) == 0 ? CHIRP_OK : abandon(temporary, path, errno, err);
+}
+
 static chirp_status commit(const char *temporary, const char *path, chirp_error *err)
 {
     const int cause = flush_to_disk(temporary);
     if (cause != 0)
         return abandon(temporary, path, cause, err);
-    if (rename(temporary, path) != 0)
-        return abandon(temporary, path, errno, err);
+    CHIRP_TRY(chirp_file_rename(temporary, path, err));
     chirp_path folder;
     CHIRP_TRY(chirp_path_folder(path, &folder, err));
     flush_to_disk(folder.text); /* makes the new name durable; not every file system can */
@@ -120,12 +151,7 @@ chirp_status chirp_file_write(const char *path, const void *bytes, size_t size, 
 {
     chirp_path temporary;
     CHIRP_TRY(chirp_file_temporary(path, &temporary, err));
-    FILE *file = fopen(temporary.text, "wbe");
-    if (!file)
-        return abandon(temporary.text, path, errno, err);
-    const bool written = fwrite(bytes, 1, size, file) == size;
-    if (fclose(file) != 0 || !written)
-        return abandon(temporary.text, path, errno, err);
+    CHIRP_TRY(chirp_file_stage(temporary.text, path, bytes, size, err));
     return commit(temporary.text, path, err);
 }
 

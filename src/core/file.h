@@ -20,7 +20,12 @@ chirp_status chirp_path_join(const char *folder, const char *name, chirp_path *o
 const char *chirp_path_name(const char *path);
 chirp_status chirp_path_folder(const char *path, chirp_path *out, chirp_error *err);
 
+/* Starts a relative path from the working folder. Links are not followed. */
+chirp_status chirp_path_absolute(const char *path, chirp_path *out, chirp_error *err);
+
 bool chirp_path_is_pipe(const char *path);
+/* Says "PATH is a pipe, which TROUBLE" of one that is. Accepts NULL. */
+chirp_status chirp_path_refuse_pipe(const char *path, const char *trouble, chirp_error *err);
 
 /* mkdir -p. A path that cannot be a folder is the user's mistake: CHIRP_ERR_CONFIG. */
 chirp_status chirp_make_folders(const char *path, chirp_error *err);
@@ -30,6 +35,11 @@ chirp_status chirp_file_temporary(const char *path, chirp_path *out, chirp_error
 
 /* Replaces `path` with these bytes, by way of a temporary file that is flushed to the disk. */
 chirp_status chirp_file_write(const char *path, const void *bytes, size_t size, chirp_error *err);
+
+/* The same in two steps, with no flush. Either removes the temporary file if it fails. */
+chirp_status chirp_file_stage(const char *temporary, const char *path, const void *bytes,
+                              size_t size, chirp_error *err);
+chirp_status chirp_file_rename(const char *temporary, const char *path, chirp_error *err);
 
 /* Removes a temporary folder and all that is in it, as far as it can. Links are not followed. */
 void chirp_remove_tree(const char *path);

@@ -1,6 +1,7 @@
 #include "chirp/log.h"
 
 #include "core/clock.h"
+#include "core/text.h"
 
 #include <stdarg.h>
 #include <stdbool.h>
@@ -8,6 +9,8 @@
 #include <unistd.h>
 
 #define ERASE_LINE "\r\033[K"
+
+enum { LONGEST_LINE = 8192 };
 
 /* The lock on stderr guards this too. */
 static struct {
@@ -45,12 +48,12 @@ void chirp_log_progress(double share)
 
 static void write_line(const char *prefix, const char *fmt, va_list args)
 {
+    char text[LONGEST_LINE];
+    chirp_line_format(text, sizeof text, fmt, args);
     flockfile(stderr);
     if (bar.shown)
         fputs(ERASE_LINE, stderr);
-    fputs(prefix, stderr);
-    vfprintf(stderr, fmt, args);
-    fputc('\n', stderr);
+    fprintf(stderr, "%s%s\n", prefix, text);
     if (bar.shown)
         draw_bar();
     funlockfile(stderr);

@@ -1,5 +1,6 @@
 /* The folder, and the job script that both schedulers run. */
 #include "core/file.h"
+#include "core/text.h"
 #include "jobs/files.h"
 
 #include <ctype.h>
@@ -113,14 +114,13 @@ static chirp_status print_job(const chirp_jobs *jobs, const char *folder, FILE *
             "export OMP_NUM_THREADS=%d\n\n"
             "exec >>\"$folder/logs/$1.log\" 2>&1\n"
             "echo \"Started on $(uname -n) at $(date -u +%%FT%%TZ)\"\n"
+            "cd \"$origin\" # the inputs, and the lines of lists, may be relative to it\n"
             "if [ \"$1\" = merge ]; then\n"
-            "    cd \"$folder/shards\"\n"
-            "    exec \"$chirpd\" merge -o \"$folder/results\" $(seq 0 %d)\n"
+            "    exec \"$chirpd\" merge -o \"$folder/results\" \"$folder\"/shards/[0-9]*\n"
             "fi\n"
-            "cd \"$origin\"\n"
             "exec \"$chirpd\" search -c \"$folder/search.cfg\" --shard \"$1/%d\" "
             "-o \"$folder/shards/$1\" --",
-            jobs->cores, jobs->shards - 1, jobs->shards);
+            jobs->cores, jobs->shards);
     for (int i = 0; i < jobs->input_count; i++) {
         fputs(" \\\n    ", to);
         print_quoted(jobs->inputs[i], to);
@@ -147,21 +147,18 @@ static chirp_status save(const char *folder, const char *name, const char *text,
 static chirp_status write_file(const chirp_jobs *jobs, const char *folder,
                                const chirp_jobs_file *file, chirp_error *err)
 {
-    char *text = NULL;
-    size_t size;
-    FILE *to = open_memstream(&text, &size);
-    if (!to)
-        return chirp_fail_memory(err, file->name);
+    chirp_text text;
+    CHIRP_TRY(chirp_text_begin(&text, err));
     chirp_status status = CHIRP_OK;
     if (file->print)
-        file->print(jobs, to);
+        file->print(jobs, text.to);
     else
-        status = print_job(jobs, folder, to, err);
-    if (fclose(to) != 0)
-        status = chirp_fail_memory(err, file->name);
+        status = print_job(jobs, folder, text.to, err);
     if (status == CHIRP_OK)
-        status = save(folder, file->name, text, err);
-    free(text);
+        status = chirp_text_end(&text, err);
+    if (status == CHIRP_OK)
+        status = save(folder, file->name, text.bytes, err);
+    chirp_text_free(&text);
     return status;
 }
 

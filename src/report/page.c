@@ -2,6 +2,7 @@
 
 #include "coinc/injected.h"
 #include "core/hd.h"
+#include "sink/summary.h"
 #include "sink/summary_read.h"
 
 #include <math.h>
@@ -69,6 +70,16 @@ double chirp_run_clock_at(const chirp_run_clock *clock, double gps_s)
     return (gps_s - clock->start_s) / clock->unit_s;
 }
 
+/* The page is about the run's own time, which may be an hour of a year's input. */
+static void drop_others_time(json_t *skipped)
+{
+    for (size_t i = json_array_size(skipped); i-- > 0;) {
+        const char *reason = chirp_page_string(json_array_get(skipped, i), "reason");
+        if (strcmp(reason, CHIRP_OUT_OF_RANGE) == 0 || strcmp(reason, CHIRP_OTHER_SHARD) == 0)
+            json_array_remove(skipped, i);
+    }
+}
+
 static chirp_status read_summary(chirp_page *page, chirp_error *err)
 {
     CHIRP_TRY(chirp_summary_read(page->options->folder, &page->summary, err));
@@ -76,6 +87,7 @@ static chirp_status read_summary(chirp_page *page, chirp_error *err)
     const char *name;
     json_object_foreach(analysed, name, spans)
     {
+        drop_others_time(json_object_get(json_object_get(page->summary, "skipped"), name));
         if (page->detector_count < CHIRP_MAX_DETECTORS)
             page->detectors[page->detector_count++] = name;
     }
@@ -107,7 +119,7 @@ chirp_status chirp_page_load(const chirp_report_options *options, chirp_page *pa
 {
     *page = (chirp_page){.options = options};
     for (int i = 0; i < CHIRP_OUTPUTS; i++)
-        CHIRP_TRY(chirp_path_join(options->folder, chirp_output_name(i), &page->paths[i], err));
+        CHIRP_TRY(chirp_output_path(options->folder, i, &page->paths[i], err));
     CHIRP_TRY(read_summary(page, err));
     find_extent(page);
     CHIRP_TRY(chirp_injected_time(options->injections, &page->injected, err));

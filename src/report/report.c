@@ -1,8 +1,7 @@
 #include "report/report.h"
 
+#include "core/text.h"
 #include "report/page.h"
-
-#include <stdlib.h>
 
 static chirp_status write_sections(const chirp_page *page, chirp_error *err)
 {
@@ -19,18 +18,13 @@ static chirp_status write_sections(const chirp_page *page, chirp_error *err)
 
 static chirp_status save(chirp_page *page, chirp_error *err)
 {
-    const char *path = page->paths[CHIRP_OUTPUT_REPORT].text;
-    char *text = NULL;
-    size_t size;
-    page->to = open_memstream(&text, &size);
-    if (!page->to)
-        return chirp_fail_memory(err, path);
+    chirp_text text;
+    CHIRP_TRY(chirp_text_begin(&text, err));
+    page->to = text.to;
     chirp_status status = write_sections(page, err);
-    if (fclose(page->to) != 0)
-        status = chirp_fail_memory(err, path);
     if (status == CHIRP_OK)
-        status = chirp_file_write(path, text, size, err);
-    free(text);
+        status = chirp_text_save(&text, page->paths[CHIRP_OUTPUT_REPORT].text, err);
+    chirp_text_free(&text);
     return status;
 }
 

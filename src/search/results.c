@@ -8,14 +8,12 @@
 #include "search/pool.h"
 #include "search/probe.h"
 #include "search/resume.h"
+#include "sink/shard_inputs.h"
 
 #include <stdlib.h>
 
 /* How stale summary.json may grow. */
 static const double SUMMARY_PERIOD_S = 30;
-
-static const char OUT_OF_RANGE[] = "outside the range asked for";
-static const char OTHER_SHARD[] = "in another shard";
 
 struct chirp_results {
     const chirp_run *run;
@@ -111,8 +109,10 @@ static chirp_status pool_stored(chirp_results *results, chirp_error *err)
 {
     const chirp_run *run = results->run;
     const chirp_portion *portion = &run->portion;
-    CHIRP_TRY(chirp_outputs_skip(run, results->ledgers, portion->range.start, OUT_OF_RANGE, err));
-    CHIRP_TRY(chirp_outputs_skip(run, results->ledgers, portion->own.start, OTHER_SHARD, err));
+    CHIRP_TRY(
+        chirp_outputs_skip(run, results->ledgers, portion->range.start, CHIRP_OUT_OF_RANGE, err));
+    CHIRP_TRY(
+        chirp_outputs_skip(run, results->ledgers, portion->own.start, CHIRP_OTHER_SHARD, err));
     for (results->next = portion->first; results->next < portion->next; results->next++)
         CHIRP_TRY(
             chirp_chunk_file_pool(chirp_resume_chunk(run, results->next), &results->totals, err));
@@ -130,7 +130,7 @@ static chirp_status write_first_files(chirp_results *results, chirp_error *err)
     CHIRP_TRY(chirp_make_folders(path_of(results, CHIRP_OUTPUT_CHUNKS), err));
     if (options->shard.count > 0)
         CHIRP_TRY(
-            chirp_record_write_inputs(options->inputs, options->input_count, options->folder, err));
+            chirp_shard_inputs_write(options->inputs, options->input_count, options->folder, err));
     CHIRP_TRY(chirp_outputs_begin(run, err));
     CHIRP_TRY(write_summary(results, err));
     return chirp_shards_share_files(&run->shards, options->folder, err);
@@ -278,8 +278,9 @@ static chirp_status close_accounts(chirp_results *results, chirp_status outcome,
     const bool stopped = chirp_run_stopping(run) && outcome != CHIRP_OK;
     results->summary.state = stopped ? "stopped" : outcome == CHIRP_OK ? "done" : "failed";
     CHIRP_TRY(chirp_outputs_close_ledgers(run, results->ledgers, stopped, err));
-    CHIRP_TRY(chirp_outputs_skip(run, results->ledgers, portion->range.end, OTHER_SHARD, err));
-    CHIRP_TRY(chirp_outputs_skip(run, results->ledgers, INT64_MAX, OUT_OF_RANGE, err));
+    CHIRP_TRY(
+        chirp_outputs_skip(run, results->ledgers, portion->range.end, CHIRP_OTHER_SHARD, err));
+    CHIRP_TRY(chirp_outputs_skip(run, results->ledgers, INT64_MAX, CHIRP_OUT_OF_RANGE, err));
     CHIRP_TRY(write_summary(results, err));
     results->record.is_finished = outcome == CHIRP_OK;
     CHIRP_TRY(write_record(results, err));

@@ -14,7 +14,7 @@
 static chirp_status load_bank(chirp_run *run, const char *folder, chirp_error *err)
 {
     chirp_path path;
-    CHIRP_TRY(chirp_path_join(folder, chirp_output_name(CHIRP_OUTPUT_BANK), &path, err));
+    CHIRP_TRY(chirp_output_path(folder, CHIRP_OUTPUT_BANK, &path, err));
     CHIRP_TRY(chirp_bank_load(path.text, NULL, &run->placed, err));
     run->bank = run->placed;
     return CHIRP_OK;

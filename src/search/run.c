@@ -1,9 +1,9 @@
 #include "search/run.h"
 
+#include "bank/durations.h"
 #include "chirp/log.h"
 #include "coinc/singles.h"
 #include "core/clock.h"
-#include "core/hd.h"
 #include "search/checkpoint.h"
 #include "search/resume.h"
 #include "search/schedule.h"
@@ -15,24 +15,31 @@ bool chirp_run_stopping(const chirp_run *run)
     return run->options->stopping && run->options->stopping(run->options->context);
 }
 
-chirp_condition_options chirp_run_condition_options(const chirp_run *run, int detector)
+chirp_condition_options chirp_search_condition_options(const chirp_search_options *options,
+                                                       int detector, double longest_s)
 {
-    const chirp_search_options *options = run->options;
-    const chirp_dated_psd *earlier = &run->earlier_psds[detector];
     return (chirp_condition_options){
         .sample_rate_hz = options->engine.sample_rate_hz,
         .f_low_hz = options->engine.f_low_hz,
         .gate_threshold = options->gate_threshold,
-        .history_s = run->longest_s + chirp_gps_seconds(CHIRP_LOOK_BACK),
+        .history_s = longest_s + chirp_gps_seconds(CHIRP_LOOK_BACK),
         .margin_s = options->engine.cluster_window_s,
         .psd = options->psds[detector],
         .injections = options->injections,
         .quality = options->qualities ? &options->qualities[detector] : NULL,
         .drift_window_s = options->drift_window_s,
         .lookahead_s = options->lookahead_s,
-        .earlier_psd = earlier->psd.count > 0 ? &earlier->psd : NULL,
-        .earlier_psd_s = earlier->time_s,
     };
+}
+
+chirp_condition_options chirp_run_condition_options(const chirp_run *run, int detector)
+{
+    const chirp_dated_psd *earlier = &run->earlier_psds[detector];
+    chirp_condition_options options =
+        chirp_search_condition_options(run->options, detector, run->longest_s);
+    options.earlier_psd = earlier->psd.count > 0 ? &earlier->psd : NULL;
+    options.earlier_psd_s = earlier->time_s;
+    return options;
 }
 
 /* Leaves *psd empty if the run is stopped first. */
@@ -85,24 +92,6 @@ static chirp_status place_bank(chirp_run *run, chirp_error *err)
     return run->online && chirp_run_stopping(run) ? CHIRP_OK : status;
 }
 
-static chirp_status measure_templates(chirp_run *run, chirp_error *err)
-{
-    const size_t count = chirp_bank_count(run->bank);
-    const chirp_template *templates = chirp_bank_templates(run->bank);
-    const double f_low_hz = run->options->engine.f_low_hz;
-    float *durations_s = run->durations_s = calloc(count, sizeof *durations_s);
-    if (!durations_s)
-        return chirp_fail_memory(err, "template durations");
-    float longest_s = 0;
-#pragma omp parallel for reduction(max : longest_s) schedule(static, 1024) if (count > 1024)
-    for (size_t i = 0; i < count; i++) {
-        durations_s[i] = (float)chirp_template_duration_s(&templates[i], f_low_hz);
-        longest_s = CHIRP_MAX(longest_s, durations_s[i]);
-    }
-    run->longest_s = longest_s;
-    return CHIRP_OK;
-}
-
 chirp_status chirp_run_prepare(const chirp_search_options *options, chirp_run *run,
                                chirp_error *err)
 {
@@ -122,7 +111,10 @@ chirp_status chirp_run_prepare(const chirp_search_options *options, chirp_run *r
     if (!run->bank)
         return CHIRP_OK;
     CHIRP_TRY(chirp_bank_check_band(run->bank, options->engine.f_low_hz, err));
-    CHIRP_TRY(measure_templates(run, err));
+    chirp_durations durations;
+    CHIRP_TRY(chirp_bank_durations(run->bank, options->engine.f_low_hz, &durations, err));
+    run->durations_s = durations.each_s;
+    run->longest_s = durations.longest_s;
     run->stride_s = chirp_schedule_stride_s(options->stride_s, run->longest_s);
     if (!run->online)
         CHIRP_TRY(chirp_resume_check(run, err));

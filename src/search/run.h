@@ -44,6 +44,10 @@ chirp_status chirp_run_prepare(const chirp_search_options *options, chirp_run *r
 void chirp_run_free(chirp_run *run);
 
 bool chirp_run_stopping(const chirp_run *run);
+/* How a search conditions a detector's strain, for templates up to this long; and how a run does.
+ */
+chirp_condition_options chirp_search_condition_options(const chirp_search_options *options,
+                                                       int detector, double longest_s);
 chirp_condition_options chirp_run_condition_options(const chirp_run *run, int detector);
 
 /* How long to wait for files between looks at whether to stop. */

@@ -14,11 +14,9 @@ enum { MOST_NAMED = 8 };
 
 static chirp_status read_shard(const char *folder, chirp_record *out, chirp_error *err)
 {
-    chirp_path path;
-    CHIRP_TRY(chirp_path_join(folder, chirp_output_name(CHIRP_OUTPUT_RECORD), &path, err));
     if (access(folder, F_OK) != 0)
         return chirp_fail(err, CHIRP_ERR_INPUT, "%s: %s", folder, strerror(errno));
-    if (access(path.text, F_OK) == 0)
+    if (chirp_output_exists(folder, CHIRP_OUTPUT_RECORD))
         CHIRP_TRY(chirp_record_read(folder, out, err));
     if (out->shard_count == 0)
         return chirp_fail(err, CHIRP_ERR_INPUT, "%s is not a shard: no search --shard wrote it",

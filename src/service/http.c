@@ -1,6 +1,7 @@
 #include "service/http.h"
 
 #include "chirp/log.h"
+#include "core/text.h"
 #include "service/listen.h"
 
 #include <stdlib.h>
@@ -56,17 +57,17 @@ static enum MHD_Result answer(void *http, struct MHD_Connection *connection, con
                               size_t *upload_size, void **request)
 {
     (void)version, (void)upload, (void)upload_size, (void)request;
-    char *text;
-    size_t size;
-    FILE *body = open_memstream(&text, &size);
-    if (!body)
+    chirp_text body;
+    chirp_error no_memory;
+    if (chirp_text_begin(&body, &no_memory) != CHIRP_OK)
         return MHD_NO;
     const char *type = "text/plain; charset=utf-8";
     const char *host = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Host");
-    const int code = write_body(http, host, method, path, body, &type);
-    const enum MHD_Result result =
-        fclose(body) == 0 ? send_body(connection, code, type, text, size) : MHD_NO;
-    free(text);
+    const int code = write_body(http, host, method, path, body.to, &type);
+    const enum MHD_Result result = chirp_text_end(&body, &no_memory) == CHIRP_OK
+                                       ? send_body(connection, code, type, body.bytes, body.size)
+                                       : MHD_NO;
+    chirp_text_free(&body);
     return result;
 }
 

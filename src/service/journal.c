@@ -19,8 +19,7 @@ static chirp_status fail_read(const chirp_journal *journal, chirp_error *err)
 chirp_status chirp_journal_refresh(chirp_journal *journal, const char *folder, chirp_error *err)
 {
     if (!journal->is_open) {
-        CHIRP_TRY(chirp_path_join(folder, chirp_output_name(CHIRP_OUTPUT_CANDIDATES),
-                                  &journal->path, err));
+        CHIRP_TRY(chirp_output_path(folder, CHIRP_OUTPUT_CANDIDATES, &journal->path, err));
         journal->descriptor = open(journal->path.text, O_RDONLY | O_CLOEXEC);
         journal->is_open = journal->descriptor >= 0;
     }

@@ -82,11 +82,8 @@ static json_t *pack(const chirp_outbox *outbox)
 chirp_status chirp_outbox_save(chirp_outbox *outbox, const char *folder, chirp_error *err)
 {
     chirp_path path;
-    char *text;
     CHIRP_TRY(chirp_path_join(folder, FILE_NAME, &path, err));
-    CHIRP_TRY(chirp_json_text(pack(outbox), 0, path.text, &text, err));
-    const chirp_status status = chirp_file_write(path.text, text, strlen(text), err);
-    free(text);
+    const chirp_status status = chirp_json_write(pack(outbox), 0, path.text, err);
     outbox->changed = status != CHIRP_OK;
     return status;
 }

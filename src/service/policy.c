@@ -2,7 +2,6 @@
 
 #include "service/journal.h"
 #include "sink/folder.h"
-#include "sink/gracedb.h"
 #include "sink/json.h"
 
 #include <inttypes.h>
@@ -57,7 +56,7 @@ static json_t *list_variables(const char *folder, const json_t *line, const chir
     const json_t *followup = json_object_get(line, "followup");
     list = with_file(list, "CHIRP_ALERT_SERIES", folder, chirp_output_name(CHIRP_OUTPUT_FOLLOWUP),
                      json_object_get(followup, "file"));
-    return with_file(list, "CHIRP_ALERT_COINC_XML", folder, CHIRP_GRACEDB_FOLDER,
+    return with_file(list, "CHIRP_ALERT_COINC_XML", folder, chirp_output_name(CHIRP_OUTPUT_COINC),
                      json_object_get(followup, "coinc_xml"));
 }
 

@@ -4,7 +4,6 @@
 #include "gwf/gwf.h"
 #include "h5/h5.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
@@ -142,24 +141,7 @@ chirp_status chirp_frame_path(const chirp_frame *frame, const char *folder, chir
     return chirp_path_join(folder, out->text, out, err);
 }
 
-static chirp_status abandon(const chirp_staged_frame *staged, chirp_error *err)
-{
-    chirp_error_set(err, "%s: cannot write: %s", staged->path.text, strerror(errno));
-    unlink(staged->hidden.text);
-    return CHIRP_ERR_IO;
-}
-
 /* Not flushed to the disk, which would take longer than all the rest: frames can be made again. */
-static chirp_status write_hidden(const chirp_staged_frame *staged, const void *bytes, size_t size,
-                                 chirp_error *err)
-{
-    FILE *file = fopen(staged->hidden.text, "wbe");
-    if (!file)
-        return abandon(staged, err);
-    const bool written = fwrite(bytes, 1, size, file) == size;
-    return fclose(file) == 0 && written ? CHIRP_OK : abandon(staged, err);
-}
-
 chirp_status chirp_frame_stage(const chirp_frame *frame, const char *folder,
                                chirp_staged_frame *out, chirp_error *err)
 {
@@ -173,7 +155,7 @@ chirp_status chirp_frame_stage(const chirp_frame *frame, const char *folder,
     chirp_status status = frame->as_gwf ? encode_gwf(frame, &bytes, &size, err)
                                         : encode_hdf5(frame, out->path.text, &bytes, &size, err);
     if (status == CHIRP_OK)
-        status = write_hidden(out, bytes, size, err);
+        status = chirp_file_stage(out->hidden.text, out->path.text, bytes, size, err);
     free(bytes);
     return status;
 }
@@ -184,7 +166,7 @@ chirp_status chirp_frame_land(const chirp_staged_frame *staged, chirp_error *err
     struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}};
     clock_gettime(CLOCK_REALTIME, &times[1]);
     utimensat(AT_FDCWD, staged->hidden.text, times, 0);
-    return rename(staged->hidden.text, staged->path.text) == 0 ? CHIRP_OK : abandon(staged, err);
+    return chirp_file_rename(staged->hidden.text, staged->path.text, err);
 }
 
 chirp_status chirp_frame_write(const chirp_frame *frame, const char *folder, chirp_error *err)

@@ -1,7 +1,5 @@
 #include "sink/folder.h"
 
-#include "sink/gracedb.h"
-
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +15,7 @@ static const char *const names[CHIRP_OUTPUTS] = {
     [CHIRP_OUTPUT_CANDIDATES] = "candidates.jsonl",
     [CHIRP_OUTPUT_TRIGGERS] = "triggers",
     [CHIRP_OUTPUT_FOLLOWUP] = "followup",
-    [CHIRP_OUTPUT_COINC] = CHIRP_GRACEDB_FOLDER,
+    [CHIRP_OUTPUT_COINC] = "coinc",
     [CHIRP_OUTPUT_NOISE] = "noise",
     [CHIRP_OUTPUT_BANK] = "bank.h5",
     [CHIRP_OUTPUT_SUMMARY] = "summary.json",
@@ -34,6 +32,20 @@ static const char *const names[CHIRP_OUTPUTS] = {
 const char *chirp_output_name(chirp_output output)
 {
     return names[output];
+}
+
+chirp_status chirp_output_path(const char *folder, chirp_output output, chirp_path *out,
+                               chirp_error *err)
+{
+    return chirp_path_join(folder, names[output], out, err);
+}
+
+bool chirp_output_exists(const char *folder, chirp_output output)
+{
+    chirp_path path;
+    chirp_error too_long;
+    return chirp_output_path(folder, output, &path, &too_long) == CHIRP_OK &&
+           access(path.text, F_OK) == 0;
 }
 
 struct chirp_folder {
@@ -53,7 +65,7 @@ static chirp_status hold(chirp_folder *folder, const char *path, chirp_output ma
 {
     CHIRP_TRY(chirp_path_format(&folder->path, err, "%s", path));
     for (int i = 0; i < CHIRP_OUTPUTS; i++)
-        CHIRP_TRY(chirp_path_join(path, names[i], &folder->outputs[i], err));
+        CHIRP_TRY(chirp_output_path(path, i, &folder->outputs[i], err));
     folder->is_new = access(path, F_OK) != 0;
     CHIRP_TRY(chirp_make_folders(path, err));
     folder->descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);

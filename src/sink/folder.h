@@ -28,6 +28,10 @@ typedef enum {
 } chirp_output;
 
 const char *chirp_output_name(chirp_output output);
+/* In any folder, held or not. */
+chirp_status chirp_output_path(const char *folder, chirp_output output, chirp_path *out,
+                               chirp_error *err);
+bool chirp_output_exists(const char *folder, chirp_output output);
 
 typedef struct chirp_folder chirp_folder;
 

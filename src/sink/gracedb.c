@@ -1,7 +1,8 @@
 #include "sink/gracedb.h"
 
-#include "core/file.h"
 #include "core/hd.h"
+#include "core/text.h"
+#include "sink/folder.h"
 #include "sink/ligolw_text.h"
 
 #include <math.h>
@@ -242,18 +243,12 @@ static chirp_status write_document(FILE *to, const event *e, chirp_error *err)
 
 static chirp_status write_file(const char *path, const event *e, chirp_error *err)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *to = open_memstream(&text, &size);
-    if (!to)
-        return chirp_fail_memory(err, path);
-    chirp_status status = write_document(to, e, err);
-    const bool failed = ferror(to);
-    if (fclose(to) != 0 || failed)
-        status = chirp_fail_memory(err, path);
+    chirp_text text;
+    CHIRP_TRY(chirp_text_begin(&text, err));
+    chirp_status status = write_document(text.to, e, err);
     if (status == CHIRP_OK)
-        status = chirp_file_write(path, text, size, err);
-    free(text);
+        status = chirp_text_save(&text, path, err);
+    chirp_text_free(&text);
     return status;
 }
 
@@ -271,7 +266,7 @@ chirp_status chirp_gracedb_write(const char *output_folder, chirp_candidate *can
              candidate->series_file);
     e.file_name = name;
     chirp_path path;
-    CHIRP_TRY(chirp_path_join(output_folder, CHIRP_GRACEDB_FOLDER, &path, err));
+    CHIRP_TRY(chirp_output_path(output_folder, CHIRP_OUTPUT_COINC, &path, err));
     CHIRP_TRY(chirp_make_folders(path.text, err));
     CHIRP_TRY(chirp_path_join(path.text, name, &path, err));
     CHIRP_TRY(write_file(path.text, &e, err));

@@ -4,8 +4,6 @@
 
 #include "sink/series.h"
 
-#define CHIRP_GRACEDB_FOLDER "coinc" /* in the output folder */
-
 /* If the candidate's rate may be under `far_hz`, writes the file and gives the candidate its name,
  * which follows that of its file in followup/. */
 chirp_status chirp_gracedb_write(const char *output_folder, chirp_candidate *candidate,

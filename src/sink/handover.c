@@ -101,7 +101,7 @@ chirp_status chirp_handover_share(const char *from, chirp_output output, const c
                                   chirp_error *err)
 {
     chirp_path folder;
-    CHIRP_TRY(chirp_path_join(to, chirp_output_name(output), &folder, err));
+    CHIRP_TRY(chirp_output_path(to, output, &folder, err));
     CHIRP_TRY(chirp_make_folders(folder.text, err));
     return visit(from, chirp_output_name(output), "*.h5", share_file, folder.text, err);
 }

@@ -1,7 +1,10 @@
 #include "sink/json.h"
 
+#include "core/file.h"
+
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 chirp_status chirp_json_text(json_t *value, size_t flags, const char *path, char **text,
                              chirp_error *err)
@@ -14,6 +17,15 @@ chirp_status chirp_json_text(json_t *value, size_t flags, const char *path, char
     if (!*text)
         return chirp_fail(err, CHIRP_ERR_IO, "%s: a value is not finite, or memory ran out", path);
     return CHIRP_OK;
+}
+
+chirp_status chirp_json_write(json_t *value, size_t flags, const char *path, chirp_error *err)
+{
+    char *text;
+    CHIRP_TRY(chirp_json_text(value, flags, path, &text, err));
+    const chirp_status status = chirp_file_write(path, text, strlen(text), err);
+    free(text);
+    return status;
 }
 
 json_t *chirp_json_appended(json_t *array, json_t *item)

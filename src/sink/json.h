@@ -11,6 +11,9 @@
 chirp_status chirp_json_text(json_t *value, size_t flags, const char *path, char **text,
                              chirp_error *err);
 
+/* Replaces the file with that text, whole or not at all. */
+chirp_status chirp_json_write(json_t *value, size_t flags, const char *path, chirp_error *err);
+
 /* Jansson's calls take NULL for a value that could not be built, so a failure travels up. */
 json_t *chirp_json_appended(json_t *array, json_t *item);
 

@@ -1,11 +1,11 @@
-/* search.json, which says what search of files a folder holds and whether it is finished; and a
- * shard's list of inputs. */
+/* search.json, which says what search of files a folder holds and whether it is finished. */
 #ifndef CHIRP_SINK_RECORD_H
 #define CHIRP_SINK_RECORD_H
 
-#include "h5/h5.h"
+#include "chirp/error.h"
 
 #include <jansson.h>
+#include <stdbool.h>
 
 /* It owns the JSON values. */
 typedef struct {
@@ -21,10 +21,5 @@ typedef struct {
 chirp_status chirp_record_write(const chirp_record *record, const char *folder, chirp_error *err);
 chirp_status chirp_record_read(const char *folder, chirp_record *out, chirp_error *err);
 void chirp_record_free(chirp_record *record); /* accepts all zeros */
-
-/* Written as absolute paths; not as JSON, since a path need not be UTF-8. */
-chirp_status chirp_record_write_inputs(const char *const *inputs, size_t count, const char *folder,
-                                       chirp_error *err);
-chirp_status chirp_record_read_inputs(const char *folder, chirp_h5_strings *out, chirp_error *err);
 
 #endif

@@ -1,7 +1,7 @@
 #include "sink/series.h"
 
 #include "core/hd.h"
-#include "h5/h5.h"
+#include "h5/stored.h"
 #include "sink/folder.h"
 
 #include <inttypes.h>
@@ -11,15 +11,9 @@
 
 enum { MAX_VALUES = 1 << 22 };
 
-typedef struct {
-    char text[32];
-} dataset_path;
-
-static dataset_path path_of(const chirp_detector_series *detector, const char *name)
+static chirp_h5_name path_of(const chirp_detector_series *detector, const char *name)
 {
-    dataset_path path;
-    snprintf(path.text, sizeof path.text, "%s/%s", detector->name, name);
-    return path;
+    return chirp_h5_member(detector->name, name);
 }
 
 chirp_status chirp_curve_create(double start, double step, size_t count, chirp_curve *out,
@@ -52,13 +46,13 @@ const chirp_detector_series *chirp_series_find(const chirp_series *series, const
     return NULL;
 }
 
-static void write_axis(chirp_h5 *file, dataset_path path, const chirp_curve *curve)
+static void write_axis(chirp_h5 *file, chirp_h5_name path, const chirp_curve *curve)
 {
     chirp_h5_write_attribute(file, path.text, "x0", CHIRP_H5_F64, &curve->start);
     chirp_h5_write_attribute(file, path.text, "dx", CHIRP_H5_F64, &curve->step);
 }
 
-static chirp_status write_floats(chirp_h5 *file, dataset_path path, const chirp_curve *curve,
+static chirp_status write_floats(chirp_h5 *file, chirp_h5_name path, const chirp_curve *curve,
                                  chirp_error *err)
 {
     float *values = calloc(CHIRP_MAX(curve->count, 1), sizeof *values);
@@ -80,7 +74,7 @@ static chirp_status write_detector(chirp_h5 *file, const chirp_detector_series *
     if (detector->psd.count == 0)
         return CHIRP_OK;
     CHIRP_TRY(write_floats(file, path_of(detector, "whitened"), &detector->whitened, err));
-    const dataset_path psd = path_of(detector, "psd");
+    const chirp_h5_name psd = path_of(detector, "psd");
     chirp_h5_write(file, psd.text, CHIRP_H5_F64, detector->psd.values, detector->psd.count);
     write_axis(file, psd, &detector->psd);
     chirp_h5_write_attribute(file, detector->name, "f_start", CHIRP_H5_F64, &detector->f_start_hz);
@@ -91,8 +85,7 @@ static chirp_status write_detector(chirp_h5 *file, const chirp_detector_series *
 
 static chirp_status write_contents(chirp_h5 *file, const chirp_series *series, chirp_error *err)
 {
-    const int64_t version = CHIRP_OUTPUT_FORMAT;
-    chirp_h5_write_attribute(file, "/", "format_version", CHIRP_H5_I64, &version);
+    chirp_h5_write_version(file, CHIRP_OUTPUT_FORMAT);
     chirp_h5_write_string(file, "/", "approximant", chirp_model_approximant(series->model));
     chirp_h5_write_attribute(file, "/", "phase_order", CHIRP_H5_I64, &(int64_t){series->order});
     for (int d = 0; d < CHIRP_MAX_DETECTORS; d++)
@@ -124,7 +117,7 @@ typedef struct {
     chirp_path path;
 } reader;
 
-static chirp_status read_curve(const reader *r, dataset_path path, chirp_curve *out,
+static chirp_status read_curve(const reader *r, chirp_h5_name path, chirp_curve *out,
                                chirp_error *err)
 {
     double start, step;
@@ -173,6 +166,7 @@ static chirp_status read_waveform(const reader *r, chirp_series *out, chirp_erro
 
 static chirp_status read_contents(const reader *r, chirp_series *out, chirp_error *err)
 {
+    CHIRP_TRY(chirp_h5_check_version(r->file, CHIRP_OUTPUT_FORMAT, err));
     if (chirp_h5_has_attribute(r->file, "/", "approximant"))
         CHIRP_TRY(read_waveform(r, out, err));
     chirp_h5_strings names;

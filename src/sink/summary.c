@@ -5,8 +5,6 @@
 #include "sink/json.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 static json_t *analysed_json(const chirp_ledger *ledger)
 {
@@ -113,9 +111,5 @@ static json_t *summary_json(const chirp_summary *summary)
 
 chirp_status chirp_summary_write(const chirp_summary *summary, const char *path, chirp_error *err)
 {
-    char *text;
-    CHIRP_TRY(chirp_json_text(summary_json(summary), JSON_INDENT(2), path, &text, err));
-    const chirp_status status = chirp_file_write(path, text, strlen(text), err);
-    free(text);
-    return status;
+    return chirp_json_write(summary_json(summary), JSON_INDENT(2), path, err);
 }

@@ -8,6 +8,10 @@
 
 #include <jansson.h>
 
+/* The reasons for skipping input that was never this run's to search. */
+#define CHIRP_OUT_OF_RANGE "outside the range asked for"
+#define CHIRP_OTHER_SHARD "in another shard"
+
 /* The false-alarm rates under which candidates are counted: two a decade, from that reported. */
 enum { CHIRP_FAR_LEVELS = 25 };
 double chirp_far_level_hz(int level);

@@ -44,8 +44,8 @@ chirp_status chirp_summary_read(const char *folder, json_t **out, chirp_error *e
 {
     chirp_path path, history;
     *out = NULL;
-    CHIRP_TRY(chirp_path_join(folder, chirp_output_name(CHIRP_OUTPUT_SUMMARY), &path, err));
-    CHIRP_TRY(chirp_path_join(folder, chirp_output_name(CHIRP_OUTPUT_HISTORY), &history, err));
+    CHIRP_TRY(chirp_output_path(folder, CHIRP_OUTPUT_SUMMARY, &path, err));
+    CHIRP_TRY(chirp_output_path(folder, CHIRP_OUTPUT_HISTORY, &history, err));
     if (access(path.text, F_OK) != 0)
         return chirp_fail(err, CHIRP_ERR_INPUT,
                           "%s is not the output folder of a run: it has no %s", folder,

@@ -46,14 +46,10 @@ chirp_segment chirp_name_span(double start_s, double duration_s)
     if (!(start_s > 0 && start_s <= CHIRP_GPS_MAX_S && duration_s > 0 &&
           duration_s <= CHIRP_MAX_FILE_S))
         return (chirp_segment){0};
-    return chirp_name_round((chirp_segment){chirp_gps_from_seconds(start_s),
-                                            chirp_gps_from_seconds(start_s + duration_s)});
-}
-
-chirp_segment chirp_name_round(chirp_segment span)
-{
-    return (chirp_segment){chirp_floor_div(span.start, CHIRP_SECOND) * CHIRP_SECOND,
-                           chirp_ceil_div(span.end, CHIRP_SECOND) * CHIRP_SECOND};
+    const chirp_gps start = chirp_gps_from_seconds(start_s),
+                    end = chirp_gps_from_seconds(start_s + duration_s);
+    return (chirp_segment){chirp_floor_div(start, CHIRP_SECOND) * CHIRP_SECOND,
+                           chirp_ceil_div(end, CHIRP_SECOND) * CHIRP_SECOND};
 }
 
 chirp_name chirp_name_parse(const char *name)

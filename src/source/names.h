@@ -40,7 +40,4 @@ chirp_name chirp_name_parse(const char *name);
 /* The span that a name would give for this start and duration, or an empty one. */
 chirp_segment chirp_name_span(double start_s, double duration_s);
 
-/* The whole seconds that a span reaches into, as a name gives them. */
-chirp_segment chirp_name_round(chirp_segment span);
-
 #endif
