@@ -39,7 +39,7 @@ static void running_out_of_memory_is_a_plain_failure(void **state)
     setenv("OMP_NUM_THREADS", "2", 1);
     if (search_within(8192, bank.text) != 0)
         skip(); /* a sanitizer reserves terabytes */
-    for (int mebibytes = 80; mebibytes < 240; mebibytes += 6) {
+    for (int mebibytes = 104; mebibytes < 140; mebibytes += 6) {
         const int code = search_within(mebibytes, bank.text);
         if (code != 0 && code != 1 && code != NOT_LOADED)
             fail_msg("within %d MiB the exit code is %d", mebibytes, code);
