@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { BATCH = 64 }; /* candidates followed up at a time */
+enum { BATCH = 256 }; /* candidates followed up at a time; each thread sets up anew for each */
 
 typedef struct {
     const chirp_pooling *pooling;
