@@ -56,6 +56,19 @@ static void a_candidate_in_the_first_backlog_has_a_rate(void **state)
     assert_true(json_is_true(test_member(event, "far_is_limit")));
 }
 
+static void a_restart_does_not_deny_earlier_candidates(void **state)
+{
+    (void)state;
+    const test_site s = site_make("restart", frames);
+    site_land(&s, NULL, 0, 64);
+    test_process daemon = SITE_SERVE(s, "--bank", bank.text);
+    site_await(&s, 63);
+    assert_contains(test_succeeded(test_finish(daemon, SIGTERM)).out, "1400000060.4");
+    daemon = SITE_SERVE(s, "--bank", bank.text);
+    assert_eventually(test_count_in_file(test_log_path(daemon).text, "resuming") > 0);
+    assert_string_equal(test_succeeded(test_finish(daemon, SIGTERM)).out, "No new candidates.\n");
+}
+
 static void a_stalled_detector_is_given_up_on_and_rejoins(void **state)
 {
     (void)state;
@@ -127,6 +140,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_candidate_is_written_while_the_daemon_runs),
         cmocka_unit_test(a_candidate_in_the_first_backlog_has_a_rate),
+        cmocka_unit_test(a_restart_does_not_deny_earlier_candidates),
         cmocka_unit_test(a_stalled_detector_is_given_up_on_and_rejoins),
         cmocka_unit_test(a_better_candidate_is_an_update),
         cmocka_unit_test(a_bank_is_placed_on_the_first_strain),

@@ -37,10 +37,10 @@ void cli_best_offer(cli_best *best, const chirp_candidate *candidate)
     best->rows[row] = *candidate;
 }
 
-void cli_best_print(const cli_best *best, FILE *to)
+void cli_best_print(const cli_best *best, const char *none, FILE *to)
 {
     if (best->count == 0) {
-        fputs("No candidates.\n", to);
+        fprintf(to, "%s\n", none);
         return;
     }
     fprintf(to, "%4s  %15s  %8s  %6s  %11s  %10s  %7s  %7s  %6s  %6s  %s\n", "rank", "gps",

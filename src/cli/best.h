@@ -23,6 +23,7 @@ typedef struct {
 cli_far cli_far_text(chirp_far far, const char *unit);
 
 void cli_best_offer(cli_best *best, const chirp_candidate *candidate);
-void cli_best_print(const cli_best *best, FILE *to);
+/* With no rows, it prints the line `none`. */
+void cli_best_print(const cli_best *best, const char *none, FILE *to);
 
 #endif

@@ -190,7 +190,7 @@ static chirp_status search(const cli_args *args, const cli_task *task, inputs *i
     CHIRP_TRY(task->daemon ? task->daemon(args, &options, in->strain.qualities, err)
                            : chirp_search(&options, err));
     if (!was_finished)
-        cli_best_print(&best, stdout);
+        cli_best_print(&best, task->daemon ? "No new candidates." : "No candidates.", stdout);
     if (!was_finished || !chirp_output_exists(args->output, CHIRP_OUTPUT_REPORT))
         cli_report_after(args->output, &in->strain.injections);
     return CHIRP_OK;
