@@ -1,7 +1,9 @@
 /* `chirpd search --shard` and `chirpd merge`. */
 #include "support/archive.h"
 
+#include "core/file.h"
 #include "core/hd.h"
+#include "gwf/gwf.h"
 #include "h5/h5.h"
 
 #include <stdio.h>
@@ -229,6 +231,40 @@ static void a_merge_may_choose_its_own_follow_up_only(void **state)
                      json_array_size(test_candidates(archive.whole.text)));
 }
 
+static test_path write_frames(const char *name, const char *format, const char *option,
+                              const char *another)
+{
+    const test_path folder = test_scratch(name);
+    test_run_ok("simulate", "--sample-rate=512", "--start=1400000464", "--duration=96",
+                "--frame-length=8", format, "-o", folder.text, option, another);
+    return folder;
+}
+
+static void a_merge_takes_the_same_samples_in_any_files_and_no_others(void **state)
+{
+    const char *format = *state;
+    if (strstr(format, "gwf") && chirp_gwf_require(format, &(chirp_error){""}) != CHIRP_OK)
+        skip();
+    chirp_remove_tree(test_scratch("samples").text);
+    const test_path strain = write_frames("samples/strain", format, NULL, NULL);
+    const test_path copy = write_frames("samples/copy", "--format=hdf5", "--compress", NULL);
+    const test_path whole = test_scratch("samples/whole"), out = test_scratch("samples/out");
+    const test_path shards[] = {test_scratch("samples/0"), test_scratch("samples/1")};
+    test_run_ok("search", "-c", archive.settings.text, "-o", whole.text, strain.text);
+    for (int i = 0; i < 2; i++)
+        test_run_ok("search", "-c", archive.settings.text, i ? "--shard=1/2" : "--shard=0/2", "-o",
+                    shards[i].text, strain.text);
+    test_run_ok("merge", "--strain", copy.text, "-o", out.text, shards[0].text, shards[1].text);
+    assert_same_results(out.text, whole.text);
+
+    /* A faint signal, well inside the second chunk. */
+    chirp_remove_tree(strain.text);
+    chirp_remove_tree(out.text);
+    write_frames("samples/strain", format, "--signal=40,40", "--snr=1");
+    assert_refused(test_run("merge", "-o", out.text, shards[0].text, shards[1].text), 2,
+                   "H1 differs between GPS 1400000512 and");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -241,6 +277,10 @@ int main(void)
         cmocka_unit_test(shards_that_do_not_make_one_search_are_refused),
         cmocka_unit_test(a_merge_follows_strain_that_has_moved_and_can_be_resumed),
         cmocka_unit_test(a_merge_may_choose_its_own_follow_up_only),
+        cmocka_unit_test_prestate(a_merge_takes_the_same_samples_in_any_files_and_no_others,
+                                  "--format=hdf5"),
+        cmocka_unit_test_prestate(a_merge_takes_the_same_samples_in_any_files_and_no_others,
+                                  "--format=gwf"),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);
 }

@@ -1,5 +1,6 @@
 #include "bank/rows.h"
 
+#include "core/hash.h"
 #include "core/hd.h"
 
 #include <inttypes.h>
@@ -9,14 +10,6 @@
 enum { ROW_BITS = 26 };
 _Static_assert(CHIRP_BANK_MAX_TEMPLATES <= 1 << ROW_BITS, "a hash holds its row's number");
 
-/* The finaliser of SplitMix64. */
-static uint64_t mix(uint64_t x)
-{
-    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
-    x = (x ^ x >> 27) * 0x94d049bb133111eb;
-    return x ^ x >> 31;
-}
-
 void chirp_bank_make_hashes(chirp_bank *bank)
 {
     for (size_t row = 0; row < bank->count; row++) {
@@ -25,7 +18,7 @@ void chirp_bank_make_hashes(chirp_bank *bank)
         uint64_t words[CHIRP_COUNT(parameters)], hash = 0;
         memcpy(words, parameters, sizeof words);
         for (size_t i = 0; i < CHIRP_COUNT(words); i++)
-            hash = mix(hash ^ words[i]);
+            hash = chirp_hash_scramble(hash ^ words[i]);
         bank->hashes[row] = (int64_t)(hash << ROW_BITS | row);
     }
 }
@@ -39,7 +32,7 @@ chirp_status chirp_bank_set_hashes(chirp_bank *bank, const int64_t *hashes, chir
         return chirp_fail_memory(err, "the bank's hashes");
     chirp_status status = CHIRP_OK;
     for (size_t row = 0; row < bank->count && status == CHIRP_OK; row++) {
-        size_t slot = mix(hashes[row]) % size;
+        size_t slot = chirp_hash_scramble(hashes[row]) % size;
         while (seen[slot] && hashes[seen[slot] - 1] != hashes[row])
             slot = (slot + 1) % size;
         if (seen[slot])

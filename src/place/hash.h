@@ -2,15 +2,12 @@
 #ifndef CHIRP_PLACE_HASH_H
 #define CHIRP_PLACE_HASH_H
 
-#include <stdint.h>
+#include "core/hash.h"
 
-/* Number `index` of the SplitMix64 sequence from `seed` (Steele, Lea and Flood 2014). */
+/* Number `index` of the SplitMix64 sequence from `seed`. */
 static inline uint64_t place_hash(uint64_t seed, uint64_t index)
 {
-    uint64_t z = seed + (index + 1) * 0x9e3779b97f4a7c15U;
-    z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9U;
-    z = (z ^ (z >> 27)) * 0x94d049bb133111ebU;
-    return z ^ (z >> 31);
+    return chirp_hash_scramble(seed + (index + 1) * 0x9e3779b97f4a7c15U);
 }
 
 /* In [0, 1). */

@@ -1,5 +1,6 @@
 #include "search/identity.h"
 
+#include "core/hash.h"
 #include "core/hd.h"
 
 #include <stdio.h>
@@ -8,19 +9,13 @@
 /* A value that starts with this is a digest, which would mean nothing in a message. */
 #define DIGEST_MARK '#'
 
-static uint64_t mix(uint64_t digest, uint64_t word)
-{
-    digest = (digest ^ word) * UINT64_C(0x9e3779b97f4a7c15) + 1;
-    return digest ^ digest >> 32;
-}
-
 /* Less their last bits, in which two machines' maths libraries may differ. */
 static uint64_t mix_numbers(uint64_t digest, const double *values, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         uint64_t bits;
         memcpy(&bits, &values[i], sizeof bits);
-        digest = mix(digest, (bits + (1 << 23)) >> 24);
+        digest = chirp_hash_mix(digest, (bits + (1 << 23)) >> 24);
     }
     return digest;
 }
@@ -36,8 +31,8 @@ static uint64_t bank_digest(const chirp_bank *bank)
 {
     uint64_t digest = 0;
     for (size_t i = 0; i < chirp_bank_count(bank); i++)
-        digest = mix(mix_template(digest, &chirp_bank_templates(bank)[i]),
-                     (uint64_t)chirp_bank_hashes(bank)[i]);
+        digest = chirp_hash_mix(mix_template(digest, &chirp_bank_templates(bank)[i]),
+                                (uint64_t)chirp_bank_hashes(bank)[i]);
     return digest;
 }
 
@@ -48,7 +43,7 @@ static uint64_t injections_digest(const chirp_injections *injections)
         const chirp_injection *s = &injections->items[i];
         const double values[] = {s->distance_mpc, s->inclination_rad, s->coa_phase_rad,
                                  s->ra_rad,       s->dec_rad,         s->polarization_rad};
-        digest = mix(digest, (uint64_t)chirp_gps_from_seconds(s->gps_s));
+        digest = chirp_hash_mix(digest, (uint64_t)chirp_gps_from_seconds(s->gps_s));
         digest = mix_numbers(mix_template(digest, &s->binary), values, CHIRP_COUNT(values));
     }
     return digest;
@@ -60,7 +55,8 @@ static uint64_t segments_digest(const chirp_segments *set, chirp_segment within)
     for (size_t i = 0; i < set->count; i++) {
         const chirp_segment part = chirp_segment_overlap(set->items[i], within);
         if (part.end > part.start)
-            digest = mix(mix(digest, (uint64_t)part.start), (uint64_t)part.end);
+            digest =
+                chirp_hash_mix(chirp_hash_mix(digest, (uint64_t)part.start), (uint64_t)part.end);
     }
     return digest;
 }

@@ -4,9 +4,9 @@
 #include "core/clock.h"
 #include "core/hd.h"
 #include "search/announce.h"
+#include "search/fingerprints.h"
 #include "search/outputs.h"
 #include "search/pool.h"
-#include "search/probe.h"
 #include "search/resume.h"
 #include "sink/shard_inputs.h"
 
@@ -216,11 +216,12 @@ static chirp_status flush(chirp_results *results, chirp_error *err)
 static chirp_status store_chunk(chirp_results *results, chirp_error *err)
 {
     const chirp_chunk_file chunk = chirp_resume_chunk(results->run, results->next);
-    chirp_probe probes[CHIRP_MAX_DETECTORS];
+    chirp_fingerprint fingerprints[CHIRP_MAX_DETECTORS];
     CHIRP_TRY(flush(results, err));
     CHIRP_TRY(end_events(results, err));
-    CHIRP_TRY(chirp_probes_take(results->run, results->ledgers, chunk.span, probes, err));
-    CHIRP_TRY(chirp_chunk_file_write(chunk, &results->totals, &results->events, probes, err));
+    CHIRP_TRY(
+        chirp_fingerprints_take(results->run, results->ledgers, chunk.span, fingerprints, err));
+    CHIRP_TRY(chirp_chunk_file_write(chunk, &results->totals, &results->events, fingerprints, err));
     chirp_coinc_pool(results->totals.coinc);
     results->events.count = 0;
     results->next++;

@@ -4,9 +4,11 @@
 #include "condition/spectrum.h"
 #include "core/array.h"
 #include "core/hd.h"
+#include "search/fingerprints.h"
 #include "search/identity.h"
-#include "search/probe.h"
 #include "sink/handover.h"
+
+#include <stdatomic.h>
 
 /* No strain this far outside the range, and the longest template before it, is read. */
 #define RANGE_REACH (CHIRP_SECOND * 2 * CHIRP_PSD_SPAN_S)
@@ -81,19 +83,40 @@ static chirp_status check_earlier(const chirp_run *run, chirp_error *err)
     return CHIRP_OK;
 }
 
-static chirp_status find_stored(chirp_run *run, chirp_error *err)
+static void find_stored(chirp_run *run)
 {
     chirp_portion *portion = &run->portion;
     const bool all = run->shards.count > 0 || run->earlier.is_finished;
-    for (; portion->next < portion->end; portion->next++) {
-        const chirp_chunk_file chunk = chirp_resume_chunk(run, portion->next);
-        if (!all && !chirp_chunk_file_exists(chunk))
-            break;
-        if (chirp_run_stopping(run))
-            return chirp_fail(err, CHIRP_ERR_IO, "stopped while checking the stored chunks");
-        CHIRP_TRY(chirp_probes_check(run, chunk, err));
+    while (portion->next < portion->end &&
+           (all || chirp_chunk_file_exists(chirp_resume_chunk(run, portion->next))))
+        portion->next++;
+}
+
+static chirp_status check_chunk(const chirp_run *run, size_t index, chirp_error *err)
+{
+    if (chirp_run_stopping(run))
+        return chirp_fail(err, CHIRP_ERR_IO, "stopped while checking the stored chunks");
+    return chirp_fingerprints_check(run, chirp_resume_chunk(run, index), err);
+}
+
+/* On every core, since strain that has been copied is all read again. */
+static chirp_status check_stored(const chirp_run *run, chirp_error *err)
+{
+    const chirp_portion *portion = &run->portion;
+    atomic_size_t first_bad = portion->next;
+    chirp_status status = CHIRP_OK;
+#pragma omp parallel for schedule(dynamic) if (portion->next > portion->first + 1)
+    for (size_t i = portion->first; i < portion->next; i++) {
+        chirp_error own;
+        const chirp_status outcome = i < first_bad ? check_chunk(run, i, &own) : CHIRP_OK;
+#pragma omp critical(chirp_stored_failure)
+        if (outcome != CHIRP_OK && i < first_bad) {
+            first_bad = i;
+            status = outcome;
+            *err = own;
+        }
     }
-    return CHIRP_OK;
+    return status;
 }
 
 chirp_status chirp_resume_check(chirp_run *run, chirp_error *err)
@@ -108,7 +131,8 @@ chirp_status chirp_resume_check(chirp_run *run, chirp_error *err)
     if (shards->count > 0)
         CHIRP_TRY(
             chirp_identity_check(shards->record.identity, run->identity, shards->folders[0], err));
-    CHIRP_TRY(find_stored(run, err));
+    find_stored(run);
+    CHIRP_TRY(check_stored(run, err));
     if (run->earlier.is_finished)
         chirp_log_info("%s is already finished, and is left as it is", run->options->folder);
     return CHIRP_OK;

@@ -21,6 +21,8 @@ typedef struct {
 
 enum { INTEGERS = sizeof(integers) / sizeof(int64_t), REALS = sizeof(reals) / sizeof(float) };
 
+enum { FINGERPRINT_WORDS = sizeof(chirp_fingerprint) / sizeof(int64_t) };
+
 static chirp_status path_of(chirp_chunk_file chunk, chirp_path *out, chirp_error *err)
 {
     return chirp_path_format(out, err, "%s/%s/%" PRId64 ".h5", chunk.folder,
@@ -77,18 +79,6 @@ static chirp_status write_events(chirp_h5 *file, const chirp_events *events, int
     return fits ? CHIRP_OK : chirp_fail_memory(err, "storing events");
 }
 
-static void write_probes(chirp_h5 *file, const chirp_probe *probes, int count)
-{
-    int64_t times[CHIRP_MAX_DETECTORS];
-    double powers[CHIRP_MAX_DETECTORS];
-    for (int d = 0; d < count; d++) {
-        times[d] = probes[d].time;
-        powers[d] = probes[d].power;
-    }
-    chirp_h5_write(file, "probes/time", CHIRP_H5_I64, times, count);
-    chirp_h5_write(file, "probes/power", CHIRP_H5_F64, powers, count);
-}
-
 static chirp_status write_totals(chirp_h5 *file, chirp_segment span, const chirp_totals *totals,
                                  chirp_error *err)
 {
@@ -98,15 +88,16 @@ static chirp_status write_totals(chirp_h5 *file, chirp_segment span, const chirp
 }
 
 chirp_status chirp_chunk_file_write(chirp_chunk_file chunk, const chirp_totals *totals,
-                                    const chirp_events *events, const chirp_probe *probes,
-                                    chirp_error *err)
+                                    const chirp_events *events,
+                                    const chirp_fingerprint *fingerprints, chirp_error *err)
 {
     chirp_path path;
     chirp_h5 *file;
     CHIRP_TRY(path_of(chunk, &path, err));
     CHIRP_TRY(chirp_h5_create(path.text, &file, err));
     chirp_h5_write_version(file, FORMAT);
-    write_probes(file, probes, totals->detector_count);
+    chirp_h5_write(file, "fingerprints", CHIRP_H5_I64, fingerprints,
+                   (size_t)totals->detector_count * FINGERPRINT_WORDS);
     chirp_status status = write_events(file, events, totals->detector_count, err);
     if (status == CHIRP_OK)
         status = write_totals(file, chunk.span, totals, err);
@@ -197,18 +188,25 @@ chirp_status chirp_chunk_file_events(chirp_chunk_file chunk, const chirp_totals 
     return status;
 }
 
-chirp_status chirp_chunk_file_probes(chirp_chunk_file chunk, int detector_count, chirp_probe *out,
-                                     chirp_error *err)
+chirp_status chirp_chunk_file_fingerprints(chirp_chunk_file chunk, int detector_count,
+                                           chirp_fingerprint *out, chirp_error *err)
 {
     chirp_h5 *file;
     chirp_status status = open_chunk(chunk, &file, err);
-    for (int d = 0; d < detector_count && status == CHIRP_OK; d++) {
-        status = chirp_h5_read(file, "probes/time", CHIRP_H5_I64, d, 1, &out[d].time, err);
-        if (status == CHIRP_OK)
-            status = chirp_h5_read(file, "probes/power", CHIRP_H5_F64, d, 1, &out[d].power, err);
-        if (status == CHIRP_OK && (uint64_t)out[d].time > CHIRP_GPS_MAX_S * CHIRP_SECOND)
-            status = chirp_h5_fail_damaged(file, "probes/time", err);
-    }
+    if (status == CHIRP_OK)
+        status = chirp_h5_read(file, "fingerprints", CHIRP_H5_I64, 0,
+                               (size_t)detector_count * FINGERPRINT_WORDS, out, err);
+    chirp_h5_close(file);
+    return status;
+}
+
+chirp_status chirp_chunk_file_ledger(chirp_chunk_file chunk, const char *detector,
+                                     chirp_ledger *out, chirp_error *err)
+{
+    chirp_h5 *file;
+    chirp_status status = open_chunk(chunk, &file, err);
+    if (status == CHIRP_OK)
+        status = chirp_ledger_load(out, file, detector, err);
     chirp_h5_close(file);
     return status;
 }

@@ -18,6 +18,7 @@ typedef struct {
     bool is_down;        /* it has timed out, and is no longer waited for */
     chirp_gps forgotten; /* files that end before this are of no more use */
     chirp_segments injected[CHIRP_HARDWARE_KINDS];
+    struct chirp_second_digest *digests; /* of the strain last read; may be NULL */
 } chirp_feed;
 
 struct chirp_source {

@@ -2,6 +2,7 @@
 #include "chirp/log.h"
 #include "core/hd.h"
 #include "source/batch.h"
+#include "source/fingerprint.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +19,7 @@ typedef struct {
 
 struct chirp_reader {
     chirp_batch_origin origin;
+    chirp_partial_second partial;
     cursor cursors[2]; /* in the preferred file, and in one that fills its holes */
 };
 
@@ -150,8 +152,10 @@ chirp_status chirp_reader_read(chirp_reader *reader, chirp_segment span, chirp_s
          chirp_source_frame_at(origin->source, origin->detector, span.start, rank, &frame, &path);
          rank++) {
         CHIRP_TRY(read_frame(reader, &reader->cursors[rank > 0], &frame, span, out, err));
-        if (!out->reason)
+        if (!out->reason) {
+            chirp_source_note_strain(origin->source, origin->detector, out, &reader->partial);
             return CHIRP_OK;
+        }
         if (rank == 0)
             reason = out->reason;
         span.end = out->span.end;

@@ -107,6 +107,7 @@ void chirp_source_free(chirp_source *source)
     chirp_watch_free(source->watch);
     for (int d = 0; d < source->count; d++) {
         chirp_timeline_free(&source->feeds[d].line);
+        free(source->feeds[d].digests);
         for (int kind = 0; kind < CHIRP_HARDWARE_KINDS; kind++)
             chirp_segments_free(&source->feeds[d].injected[kind]);
     }
