@@ -121,10 +121,46 @@ static void coloured_noise_is_the_same_however_it_is_cut(void **state)
     }
 }
 
+/* As in the Einstein Telescope's spectrum. A Gaussian window has no leakage of its own to speak of.
+ */
+static void a_seismic_wall_does_not_leak_into_the_band(void **state)
+{
+    (void)state;
+    enum { SECONDS = 16, LENGTH = SECONDS * RATE_HZ, WINDOWS = 24 };
+    const double floor = 1e-48;
+    chirp_error err;
+    chirp_psd psd;
+    chirp_noise *noise;
+    assert_ok(chirp_psd_create(1.0 / 32, RATE_HZ / 2.0, &psd, &err), err);
+    for (size_t k = 32; k < psd.count; k++)
+        psd.values[k] = k < 48 ? 1e15 * floor : floor;
+    assert_ok(chirp_noise_create(&psd, RATE_HZ, 1, "H1", &noise, &err), err);
+    double *strain = fftw_alloc_real(LENGTH), power = 0;
+    fftw_complex *bins = fftw_alloc_complex(LENGTH / 2 + 1);
+    for (int64_t i = 0; i < WINDOWS; i++) {
+        double squares = 0;
+        chirp_noise_fill(noise, first_sample + i * 5 * RATE_HZ, LENGTH, strain);
+        for (size_t n = 0; n < LENGTH; n++) {
+            const double weight = exp(-pow(10 * ((double)n / LENGTH - 0.5), 2));
+            strain[n] *= weight;
+            squares += weight * weight;
+        }
+        chirp_fft_r2c(LENGTH, strain, bins);
+        for (size_t k = 5 * SECONDS; k < 15 * SECONDS; k++)
+            power += 2 * (pow(bins[k][0], 2) + pow(bins[k][1], 2)) / (RATE_HZ * squares);
+    }
+    assert_near(power / (WINDOWS * 10 * SECONDS) / floor, 1, 0.15);
+    fftw_free(strain);
+    fftw_free(bins);
+    chirp_noise_free(noise);
+    chirp_psd_free(&psd);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(white_noise_is_gaussian),
+        cmocka_unit_test(a_seismic_wall_does_not_leak_into_the_band),
         cmocka_unit_test(samples_seeds_and_streams_are_independent),
         cmocka_unit_test(white_noise_can_be_entered_anywhere),
         cmocka_unit_test(coloured_noise_has_the_spectrum),

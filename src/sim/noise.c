@@ -3,7 +3,7 @@
 #include "chirp/gps.h"
 #include "chirp/sim.h"
 #include "dsp/fft.h"
-#include "dsp/fir.h"
+
 #include "sim/glitch.h"
 
 #include <stdlib.h>
@@ -39,8 +39,10 @@ static void design(chirp_noise *noise, const chirp_psd *psd)
         const double power = chirp_psd_at(psd, (double)k / PIECE_S);
         noise->gain[k] = k > 0 && isfinite(power) ? sqrt(power / (4 * PIECE_S)) : 0;
     }
+    /* Smooth to rounding at both ends, or a seismic wall of 1e15 in power would leak into the band.
+     */
     for (size_t i = 0; i <= noise->fade; i++)
-        noise->rise[i] = sin(CHIRP_PI / 2 * chirp_ramp((double)i / (double)noise->fade));
+        noise->rise[i] = sin(CHIRP_PI / 4 * erfc(11 * (0.5 - (double)i / (double)noise->fade)));
 }
 
 chirp_status chirp_noise_create(const chirp_psd *psd, int sample_rate_hz, uint64_t seed,
