@@ -235,15 +235,20 @@ chirp_status chirp_signal_render(const chirp_injection *injection, const chirp_d
 
 double chirp_signal_face_on_snr(const chirp_template *binary, const chirp_psd *psd, double f_low_hz)
 {
+    enum { STEPS_AN_E_FOLD = 256 }; /* the amplitude is smooth, though the PSD is not */
     chirp_wave wave;
     chirp_wave_init(binary, &wave);
     const double f_start_hz = fmax(f_low_hz, wave.f_lower_hz);
     const size_t end = (size_t)fmin((double)psd->count, ceil(wave.f_end_hz / psd->df_hz));
     double sum = 0;
-    for (size_t k = (size_t)ceil(f_start_hz / psd->df_hz); k < end; k++) {
-        const chirp_freq at = chirp_freq_at((double)k * psd->df_hz);
+    for (size_t k = (size_t)ceil(f_start_hz / psd->df_hz); k < end;) {
+        const size_t count = CHIRP_MIN(1 + k / STEPS_AN_E_FOLD, end - k);
+        const chirp_freq at = chirp_freq_at(((double)k + (double)(count - 1) / 2) * psd->df_hz);
         const double relative = chirp_wave_relative_amplitude(&wave, at);
-        sum += relative * relative / (at.f * at.f * at.cbrt * psd->values[k]);
+        double inverse_psd = 0;
+        for (const size_t next = k + count; k < next; k++)
+            inverse_psd += 1 / psd->values[k];
+        sum += relative * relative * inverse_psd / (at.f * at.f * at.cbrt);
     }
     return wave.amplitude * sqrt(4 * psd->df_hz * sum);
 }
