@@ -177,6 +177,37 @@ static void clusters_follow_the_definition_in_any_order(void **state)
     }
 }
 
+static void merged_forks_follow_the_definition(void **state)
+{
+    (void)state;
+    enum { COUNT = 600, PARTS = 3, WINDOW = 1000 };
+    static chirp_event all[COUNT];
+    chirp_clusters *parts[PARTS];
+    chirp_events winners = {0};
+    assert_ok(chirp_clusters_create(WINDOW, &parts[0], &err), err);
+    assert_ok(chirp_clusters_advance(parts[0], 1000000, &winners, &err), err);
+    for (int p = 1; p < PARTS; p++)
+        assert_ok(chirp_clusters_fork(parts[0], &parts[p], &err), err);
+    for (int i = 0; i < COUNT; i++) {
+        all[i] =
+            (chirp_event){.time = 1000000 + i * 7919 % 20011, .stat = (float)(i * i * 31 % 1213)};
+        assert_ok(chirp_clusters_add(parts[i % PARTS], &all[i], &err), err);
+    }
+    for (int p = 1; p < PARTS; p++) {
+        assert_ok(chirp_clusters_merge(parts[0], parts[p], &err), err);
+        chirp_clusters_free(parts[p]);
+    }
+    assert_ok(chirp_clusters_take(parts[0], &winners, &err), err);
+    size_t expected = 0;
+    for (int i = 0; i < COUNT; i++)
+        expected += is_best_in_window(all, COUNT, &all[i], WINDOW);
+    assert_int_equal(winners.count, expected);
+    for (size_t i = 0; i < winners.count; i++)
+        assert_true(is_best_in_window(all, COUNT, &winners.items[i], WINDOW));
+    chirp_events_free(&winners);
+    chirp_clusters_free(parts[0]);
+}
+
 static void a_better_event_follows_one_taken_early(void **state)
 {
     (void)state;
@@ -227,6 +258,7 @@ int main(void)
         cmocka_unit_test(a_peak_that_moves_on_a_chunks_edge_is_found_once),
         cmocka_unit_test(events_do_not_depend_on_the_stride),
         cmocka_unit_test(clusters_follow_the_definition_in_any_order),
+        cmocka_unit_test(merged_forks_follow_the_definition),
         cmocka_unit_test(a_better_event_follows_one_taken_early),
         cmocka_unit_test(memory_is_flat_with_a_detector_down_for_days),
     };

@@ -120,6 +120,23 @@ chirp_status chirp_clusters_add(chirp_clusters *clusters, const chirp_event *eve
     return add_to_bin(&clusters->bins[index], event, err);
 }
 
+chirp_status chirp_clusters_fork(const chirp_clusters *clusters, chirp_clusters **out,
+                                 chirp_error *err)
+{
+    CHIRP_TRY(chirp_clusters_create(clusters->window, out, err));
+    (*out)->origin = clusters->origin;
+    return CHIRP_OK;
+}
+
+chirp_status chirp_clusters_merge(chirp_clusters *clusters, const chirp_clusters *fork,
+                                  chirp_error *err)
+{
+    for (size_t i = 0; i < fork->count; i++)
+        for (size_t j = 0; j < fork->bins[i].ridge.count; j++)
+            CHIRP_TRY(chirp_clusters_add(clusters, &fork->bins[i].ridge.items[j], err));
+    return CHIRP_OK;
+}
+
 static bool wins(const chirp_clusters *clusters, size_t index, const chirp_event *peak)
 {
     const size_t end = CHIRP_MIN(index + 2, clusters->count);

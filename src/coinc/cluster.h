@@ -20,6 +20,13 @@ chirp_status chirp_clusters_advance(chirp_clusters *clusters, chirp_gps horizon,
 chirp_status chirp_clusters_add(chirp_clusters *clusters, const chirp_event *event,
                                 chirp_error *err);
 
+/* Empty clusters for another thread to add to, which the caller frees. Merging them back is like
+ * adding all their events, but quicker. */
+chirp_status chirp_clusters_fork(const chirp_clusters *clusters, chirp_clusters **out,
+                                 chirp_error *err);
+chirp_status chirp_clusters_merge(chirp_clusters *clusters, const chirp_clusters *fork,
+                                  chirp_error *err);
+
 /* Appends the winners so far, final or not. No event is ever handed out twice. */
 chirp_status chirp_clusters_take(chirp_clusters *clusters, chirp_events *out, chirp_error *err);
 

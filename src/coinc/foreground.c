@@ -93,16 +93,40 @@ static chirp_status add_if_lone(const chirp_ranker *ranker, const chirp_ring *ri
     return add_event(to, &match, err);
 }
 
+typedef struct {
+    const chirp_ranker *ranker;
+    const chirp_shelves *store;
+    const chirp_ring *ring;
+    chirp_clusters **forks; /* for each thread that has had a shelf; the first has the original */
+} lone_finding;
+
+static chirp_status add_lone_shelf(void *context, size_t shelf, int thread, chirp_error *err)
+{
+    const lone_finding *f = context;
+    if (!f->forks[thread])
+        CHIRP_TRY(chirp_clusters_fork(f->forks[0], &f->forks[thread], err));
+    const chirp_hits *list = chirp_shelves_list(f->store, shelf, __builtin_ctz(f->ring->detectors));
+    for (size_t i = 0; i < list->count; i++)
+        CHIRP_TRY(add_if_lone(f->ranker, f->ring, shelf, &list->items[i], f->forks[thread], err));
+    return CHIRP_OK;
+}
+
 static chirp_status add_lone_hits(const chirp_ranker *ranker, const chirp_shelves *store,
                                   const chirp_ring *ring, chirp_clusters *to, chirp_error *err)
 {
-    const int detector = __builtin_ctz(ring->detectors);
-    for (size_t shelf = 0; shelf < store->shelf_count; shelf++) {
-        const chirp_hits *list = chirp_shelves_list(store, shelf, detector);
-        for (size_t i = 0; i < list->count; i++)
-            CHIRP_TRY(add_if_lone(ranker, ring, shelf, &list->items[i], to, err));
+    const int threads = omp_get_max_threads();
+    lone_finding f = {ranker, store, ring, (chirp_clusters **)calloc(threads, sizeof(void *))};
+    if (!f.forks)
+        return chirp_fail_memory(err, "clustering");
+    f.forks[0] = to;
+    chirp_status status = chirp_shelves_each(store, 0, 1, add_lone_shelf, &f, err);
+    for (int i = 1; i < threads; i++) {
+        if (status == CHIRP_OK && f.forks[i])
+            status = chirp_clusters_merge(to, f.forks[i], err);
+        chirp_clusters_free(f.forks[i]);
     }
-    return CHIRP_OK;
+    free((void *)f.forks);
+    return status;
 }
 
 chirp_status chirp_foreground_find(const chirp_ranker *ranker, const chirp_shelves *store,
