@@ -67,6 +67,18 @@ static void a_name_cannot_break_a_line_of_the_log(void **state)
         "a??[2Jb\n");
 }
 
+static void a_mistyped_detector_is_named(void **state)
+{
+    (void)state;
+    assert_refused(test_run("config", "-s", "psd.l1=x"), 2, "did you mean 'psd.L1'?");
+    assert_refused(test_run("config", "-s", "vetoe.V1=x"), 2, "did you mean 'veto.V1'?");
+    const test_path bank = test_write_text("bank.txt", "mass1 mass2\n30 30\n");
+    assert_contains(test_run_ok("search", "--bank", bank.text, "--simulate=32", "-s", "veto.L2=x",
+                                "-o", test_scratch("out").text)
+                        .err,
+                    "veto.L2 is not used");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -75,6 +87,7 @@ int main(void)
         cmocka_unit_test(options_override_files_wherever_they_stand),
         cmocka_unit_test(a_file_of_every_setting_suits_every_command),
         cmocka_unit_test(a_name_cannot_break_a_line_of_the_log),
+        cmocka_unit_test(a_mistyped_detector_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

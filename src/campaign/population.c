@@ -2,6 +2,7 @@
  * found are drawn more often, and each carries the volume that it stands for. */
 #include "chirp/campaign.h"
 #include "core/hd.h"
+#include "place/space.h"
 #include "sim/signal.h"
 
 #include <math.h>
@@ -20,8 +21,7 @@ static void draw_body(const chirp_place_options *space, double mass_draw, double
                       double *mass, double *spin)
 {
     *mass = space->mass_min * pow(space->mass_max / space->mass_min, mass_draw);
-    const double most =
-        *mass < space->ns_mass_max ? fmin(space->ns_spin_max, space->spin_max) : space->spin_max;
+    const double most = place_spin_limit(space, *mass);
     *spin = most > 0 ? most * (2 * spin_draw - 1) : 0;
 }
 

@@ -5,6 +5,7 @@
 
 #include "chirp/log.h"
 #include "cli/signals.h"
+#include "core/array.h"
 #include "core/clock.h"
 #include "core/hd.h"
 
@@ -208,12 +209,6 @@ static chirp_status play(live *l, chirp_error *err)
     return CHIRP_OK;
 }
 
-static int ascending(const void *a, const void *b)
-{
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 /* An injection with no alert counts as the slowest, and makes a quantile that it reaches null. */
 static void report_latencies(const live *l, json_t *report)
 {
@@ -221,7 +216,7 @@ static void report_latencies(const live *l, json_t *report)
         const char *name;
         double share;
     } quantiles[] = {{"latency_median_s", 0.5}, {"latency_p99_s", 0.99}, {"latency_most_s", 1}};
-    qsort(l->latencies_s, (size_t)l->count, sizeof *l->latencies_s, ascending);
+    chirp_sort_doubles(l->latencies_s, (size_t)l->count);
     json_int_t alerted = 0;
     while (alerted < l->count && isfinite(l->latencies_s[alerted]))
         alerted++;

@@ -88,10 +88,10 @@ static chirp_status refuse_pipes(const cli_args *args, chirp_error *err)
         if (key->type != CHIRP_KEY_PATH)
             continue;
         const void *field = (const char *)&args->config + key->offset;
-        const chirp_detector_texts *texts = field;
-        if (!key->per_detector)
+        const chirp_detector_texts *texts = chirp_key_detector_texts(key, &args->config);
+        if (!texts)
             CHIRP_TRY(refuse_pipe(*(const char *const *)field, err));
-        for (int i = 0; key->per_detector && i < texts->count; i++)
+        for (int i = 0; texts && i < texts->count; i++)
             CHIRP_TRY(refuse_pipe(texts->items[i].text, err));
     }
     return CHIRP_OK;

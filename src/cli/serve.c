@@ -1,6 +1,7 @@
 /* The daemon: a search of followed folders, tended by a second thread. */
 #include "cli/reload.h"
 #include "cli/stream.h"
+#include "core/threads.h"
 #include "service/wake.h"
 
 #include <pthread.h>
@@ -92,9 +93,7 @@ static chirp_status search_tended(daemon_run *d, chirp_error *err)
     d->options.on_candidate = on_candidate;
     d->options.context = d;
     pthread_t tender;
-    const int cause = pthread_create(&tender, NULL, tend, d);
-    if (cause != 0)
-        return chirp_fail(err, CHIRP_ERR_MEMORY, "cannot start a thread: %s", strerror(cause));
+    CHIRP_TRY(chirp_thread_start(&tender, tend, d, err));
     const chirp_status status = chirp_search(&d->options, err);
     d->ended = true;
     sem_post(&d->wake);

@@ -4,6 +4,7 @@
 #include "core/array.h"
 #include "core/file.h"
 #include "core/hd.h"
+#include "core/threads.h"
 
 #include <inttypes.h>
 #include <omp.h>
@@ -169,11 +170,9 @@ static chirp_status write_detectors(const simulation *sim, chirp_error *err)
         const int share = i / detectors;
         const chirp_segment own = {files * share / shares, files * (share + 1) / shares};
         chirp_error own_err;
-        const chirp_status own_status =
-            write_files(sim, sim->noise.detectors[i % detectors].name, own, &own_err);
-#pragma omp critical
-        if (own_status != CHIRP_OK && status == CHIRP_OK)
-            status = chirp_fail(err, own_status, "%s", own_err.message);
+        chirp_keep_failure(
+            write_files(sim, sim->noise.detectors[i % detectors].name, own, &own_err), &own_err,
+            &status, err);
     }
     return status;
 }

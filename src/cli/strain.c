@@ -1,5 +1,10 @@
 #include "cli/strain.h"
 
+#include "chirp/log.h"
+#include "config/keys.h"
+
+#include <string.h>
+
 static chirp_status open_files(const chirp_config *config, char *const *inputs, int count,
                                cli_reading reading, cli_strain *out, chirp_error *err)
 {
@@ -21,11 +26,34 @@ static chirp_status open_simulation(const chirp_config *config, cli_strain *out,
     return chirp_source_simulate(&out->simulation, &out->source, err);
 }
 
+static bool has_detector(const chirp_source *source, const char *name)
+{
+    for (int d = 0; d < chirp_source_detector_count(source); d++)
+        if (strcmp(chirp_source_detector_name(source, d), name) == 0)
+            return true;
+    return false;
+}
+
+/* It is no error, since one file of settings may serve any part of a network. */
+static void warn_of_absent_detectors(const chirp_config *config, const chirp_source *source)
+{
+    for (const chirp_key *key = chirp_keys; key->name; key++) {
+        const chirp_detector_texts *texts = chirp_key_detector_texts(key, config);
+        for (int i = 0; texts && i < texts->count; i++) {
+            const char *name = texts->items[i].detector;
+            if (texts->items[i].text && !has_detector(source, name))
+                chirp_log_warn("%.*s.%s is not used: there is no strain of %s",
+                               (int)strcspn(key->name, "."), key->name, name, name);
+        }
+    }
+}
+
 chirp_status cli_strain_open(const chirp_config *config, char *const *inputs, int count,
                              cli_reading reading, cli_strain *out, chirp_error *err)
 {
     CHIRP_TRY(count > 0 ? open_files(config, inputs, count, reading, out, err)
                         : open_simulation(config, out, err));
+    warn_of_absent_detectors(config, out->source);
     for (int d = 0; d < chirp_source_detector_count(out->source); d++) {
         const char *name = chirp_source_detector_name(out->source, d);
         CHIRP_TRY(chirp_config_psd(config, name, config->engine.sample_rate_hz / 2.0, &out->psds[d],

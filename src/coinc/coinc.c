@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-#define CHUNK (CHIRP_CHUNK_S * CHIRP_SECOND)
-
 struct chirp_coinc {
     chirp_coinc_options options;
     chirp_ranker ranker;
@@ -160,7 +158,7 @@ static chirp_status begin_chunk(chirp_coinc *coinc, chirp_gps start, chirp_error
 static chirp_status add_part(chirp_coinc *coinc, chirp_segment part, chirp_gps earliest,
                              const chirp_singles *singles, chirp_events *out, chirp_error *err)
 {
-    if (part.start / CHUNK != coinc->held.start / CHUNK)
+    if (part.start / CHIRP_CHUNK != coinc->held.start / CHIRP_CHUNK)
         CHIRP_TRY(end_chunk(coinc, out, err));
     if (coinc->held.start == coinc->held.end)
         CHIRP_TRY(begin_chunk(coinc, part.start, err));
@@ -181,7 +179,7 @@ chirp_status chirp_coinc_add(chirp_coinc *coinc, chirp_segment span, const chirp
 {
     CHIRP_TRY(chirp_ranker_prepare(&coinc->ranker, err));
     for (chirp_gps start = span.start, end; start < span.end; start = end) {
-        end = CHIRP_MIN((start / CHUNK + 1) * CHUNK, span.end);
+        end = CHIRP_MIN((start / CHIRP_CHUNK + 1) * CHIRP_CHUNK, span.end);
         const chirp_gps earliest = start == span.start ? start - CHIRP_LOOK_BACK : start;
         CHIRP_TRY(add_part(coinc, (chirp_segment){start, end}, earliest, singles, out, err));
     }

@@ -7,8 +7,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#define CHUNK (CHIRP_CHUNK_S * CHIRP_SECOND)
-
 static const double FIT_MEMORY = 0.5; /* the weight of earlier chunks in the noise fits */
 
 enum { FIT_VALUES = 4 * CHIRP_FAMILIES };
@@ -75,7 +73,7 @@ static chirp_status take_in(chirp_live *live, int d, const chirp_singles *single
 static void weigh(chirp_live *live)
 {
     chirp_sample *sample = live->sample;
-    const int64_t chunk = sample->span.start / CHUNK;
+    const int64_t chunk = sample->span.start / CHIRP_CHUNK;
     const bool restart = live->chunk != 0 && chunk != live->chunk;
     pthread_mutex_lock(&live->fit_lock);
     live->chunk = chunk;

@@ -1,7 +1,6 @@
 #include "coinc/ring.h"
 
 #include "core/array.h"
-#include "core/hd.h"
 
 #include <stdlib.h>
 

@@ -11,8 +11,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#define CHUNK (CHIRP_CHUNK_S * CHIRP_SECOND)
-
 enum { FULL_HITS = 1 << 25, KINDS = CHIRP_MAX_DETECTORS + 1 };
 
 /* The stretch in hand is slid when that would lengthen some background by this factor. */
@@ -154,7 +152,7 @@ static chirp_status take_sample(void *context, void *job, chirp_error *err)
     const chirp_sample *sample = job;
     if (sample->span.start == sample->span.end)
         return slide(r, err);
-    if (sample->span.start / CHUNK != r->held.start / CHUNK)
+    if (sample->span.start / CHIRP_CHUNK != r->held.start / CHIRP_CHUNK)
         CHIRP_TRY(end_stretch(r, err));
     CHIRP_TRY(gather(r, sample, err));
     r->queued_hits -= hits_in(sample);

@@ -1,6 +1,7 @@
 #include "coinc/shelves.h"
 
 #include "core/array.h"
+#include "core/threads.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -38,11 +39,7 @@ chirp_status chirp_shelves_each(const chirp_shelves *store, size_t first, size_t
 #pragma omp parallel for schedule(dynamic) if (first + stride < store->shelf_count)
     for (size_t shelf = first; shelf < store->shelf_count; shelf += stride) {
         chirp_error own;
-        const chirp_status outcome = job(context, shelf, omp_get_thread_num(), &own);
-        if (outcome != CHIRP_OK) {
-#pragma omp critical(chirp_shelves_failure)
-            status = chirp_fail(err, outcome, "%s", own.message);
-        }
+        chirp_keep_failure(job(context, shelf, omp_get_thread_num(), &own), &own, &status, err);
     }
     return status;
 }

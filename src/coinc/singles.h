@@ -7,6 +7,7 @@
 
 /* Time slides, trigger files and shards stay inside chunks that start at multiples of this. */
 enum { CHIRP_CHUNK_S = 2048 };
+#define CHIRP_CHUNK (CHIRP_CHUNK_S * CHIRP_SECOND)
 
 /* How far before its start a block may report a trigger. Adjacent blocks are whitened with
  * different spectra, so each may see a peak on their common edge as lying in the other. */

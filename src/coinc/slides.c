@@ -4,8 +4,6 @@
  * fixed, so the threads change nothing. */
 #include "coinc/slides.h"
 
-#include "core/array.h"
-
 #include <omp.h>
 #include <stdlib.h>
 

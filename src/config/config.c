@@ -67,6 +67,12 @@ static int find_detector(const chirp_detector_texts *texts, const char *detector
     return i;
 }
 
+const chirp_detector_texts *chirp_key_detector_texts(const chirp_key *key,
+                                                     const chirp_config *config)
+{
+    return key->per_detector ? (const void *)((const char *)config + key->offset) : NULL;
+}
+
 const char *chirp_detector_text(const chirp_detector_texts *texts, const char *detector)
 {
     const int i = find_detector(texts, detector);

@@ -1,5 +1,7 @@
 #include "config/keys.h"
 
+#include "source/names.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -199,6 +201,17 @@ static int matches(const chirp_key *key, const char *name)
            isupper((unsigned char)name[group]) && isdigit((unsigned char)name[group + 1]);
 }
 
+/* The table's row for each detector is named for H1, which may not be the one that was meant. */
+static chirp_key_values with_detector_of(const char *typed, const char *key)
+{
+    const char *dot = strrchr(typed, '.'), *own = strchr(key, '.') + 1;
+    const chirp_ifo meant = chirp_ifo_parse(dot ? dot + 1 : "");
+    chirp_key_values out;
+    snprintf(out.text, sizeof out.text, "%.*s%s", (int)(own - key), key,
+             meant.text[0] && strcmp(own, "H1") == 0 ? meant.text : own);
+    return out;
+}
+
 chirp_status chirp_key_find(const char *name, const chirp_key **out, chirp_error *err)
 {
     for (*out = chirp_keys; (*out)->name; ++*out)
@@ -208,7 +221,7 @@ chirp_status chirp_key_find(const char *name, const chirp_key **out, chirp_error
     for (const chirp_key *key = chirp_keys; key->name; key++)
         chirp_nearest_offer(&nearest, key->name);
     return chirp_fail(err, CHIRP_ERR_CONFIG, "unknown setting '%s'; did you mean '%s'?", name,
-                      nearest.best);
+                      with_detector_of(name, nearest.best).text);
 }
 
 chirp_key_values chirp_key_describe(const chirp_key *key)

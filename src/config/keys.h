@@ -40,6 +40,9 @@ extern const chirp_key chirp_keys[]; /* ending in {0} */
 /* On failure the message suggests the nearest key. */
 chirp_status chirp_key_find(const char *name, const chirp_key **out, chirp_error *err);
 
+/* NULL unless the key is one for each detector. */
+const chirp_detector_texts *chirp_key_detector_texts(const chirp_key *key,
+                                                     const chirp_config *config);
 /* NULL if the detector has no value of its own. */
 const char *chirp_detector_text(const chirp_detector_texts *texts, const char *detector);
 

@@ -123,9 +123,7 @@ static void print_value(const chirp_config *config, const chirp_key *key, FILE *
 static void print_setting(const chirp_config *config, const chirp_key *key, FILE *to)
 {
     print_explanation(key, "    # ", to);
-    const chirp_detector_texts *texts = NULL;
-    if (key->per_detector)
-        texts = (const void *)((const char *)config + key->offset);
+    const chirp_detector_texts *texts = chirp_key_detector_texts(key, config);
     for (int i = 0; texts && i < texts->count; i++) {
         fprintf(to, "    %s = ", texts->items[i].detector);
         print_quoted(texts->items[i].text, to);
@@ -174,7 +172,7 @@ void chirp_config_print(const chirp_config *config, FILE *to)
 /* On one line, in order of the detectors' names. */
 static void print_detector_values(const chirp_config *config, const chirp_key *key, FILE *to)
 {
-    const chirp_detector_texts *texts = (const void *)((const char *)config + key->offset);
+    const chirp_detector_texts *texts = chirp_key_detector_texts(key, config);
     fprintf(to, "%.*s={", group_length(key), key->name);
     for (char name[] = "A0"; name[0] <= 'Z'; name[0]++)
         for (name[1] = '0'; name[1] <= '9'; name[1]++)

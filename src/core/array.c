@@ -21,3 +21,14 @@ chirp_status chirp_reserve(void *items_address, size_t *capacity, size_t needed,
     *capacity = grown;
     return CHIRP_OK;
 }
+
+static int by_value(const void *first, const void *second)
+{
+    const double a = *(const double *)first, b = *(const double *)second;
+    return (a > b) - (a < b);
+}
+
+void chirp_sort_doubles(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, by_value);
+}

@@ -11,6 +11,8 @@
 chirp_status chirp_reserve(void *items_address, size_t *capacity, size_t needed, size_t item_size,
                            chirp_error *err);
 
+void chirp_sort_doubles(double *values, size_t count); /* into rising order */
+
 /* Advances the size_t variable `index` by bisection, at most to `end`, until the expression
  * `is_before` is false of it. Once false, that must stay so for all greater values. */
 #define CHIRP_BISECT(index, end, is_before)                                                        \

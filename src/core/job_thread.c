@@ -2,12 +2,12 @@
 
 #include "core/clock.h"
 #include "core/hd.h"
+#include "core/threads.h"
 
 #include <math.h>
 #include <omp.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
@@ -102,12 +102,12 @@ chirp_status chirp_job_thread_start(const chirp_job_thread_options *options, chi
                             .cores = omp_get_max_threads(),
                             .lock = PTHREAD_MUTEX_INITIALIZER,
                             .changed = PTHREAD_COND_INITIALIZER};
-    const int cause = pthread_create(&t->thread, NULL, work, t);
-    if (cause == 0)
-        return CHIRP_OK;
-    free(t);
-    *out = NULL;
-    return chirp_fail(err, CHIRP_ERR_MEMORY, "cannot start a thread: %s", strerror(cause));
+    const chirp_status status = chirp_thread_start(&t->thread, work, t, err);
+    if (status != CHIRP_OK) {
+        free(t);
+        *out = NULL;
+    }
+    return status;
 }
 
 void chirp_job_thread_free(chirp_job_thread *thread)

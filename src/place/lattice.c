@@ -1,11 +1,10 @@
 #include "place/lattice.h"
 
-#include "core/hd.h"
+#include "core/array.h"
 #include "place/linear.h"
 #include "place/steer.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { TRIALS = 24 };
 
@@ -13,12 +12,6 @@ enum { TRIALS = 24 };
 static const double sheet_thickness = 0.25;
 /* Lattices with spin are scaled by these, which give the smallest banks once holes are filled. */
 static const double sheet_scale = 0.975, cubic_scale = 1.03;
-
-static int ascending(const void *a, const void *b)
-{
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
 
 /* How far along an axis the true match stays above the minimum, over most of the tile. */
 static double measure_radius(const place_chart *chart, place_tile tile, int axis)
@@ -43,7 +36,7 @@ static double measure_radius(const place_chart *chart, place_tile tile, int axis
     }
     if (count < 3)
         return NAN;
-    qsort(radii, count, sizeof *radii, ascending);
+    chirp_sort_doubles(radii, count);
     return radii[count / 7];
 }
 

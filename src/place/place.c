@@ -6,6 +6,7 @@
 
 #include "chirp/log.h"
 #include "core/hd.h"
+#include "core/threads.h"
 #include "place/cover.h"
 
 #include <math.h>
@@ -109,11 +110,7 @@ static chirp_status for_slabs(placement *p, int first, int stride, slab_work *wo
 #pragma omp parallel for schedule(dynamic)
     for (int i = first; i < p->slab_count; i += stride) {
         chirp_error own;
-        const chirp_status result = work(p, i, &own);
-        if (result != CHIRP_OK) {
-#pragma omp critical(place_failure)
-            status = chirp_fail(err, result, "%s", own.message);
-        }
+        chirp_keep_failure(work(p, i, &own), &own, &status, err);
     }
     return status;
 }

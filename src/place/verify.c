@@ -3,6 +3,7 @@
 #include "chirp/place.h"
 
 #include "core/array.h"
+#include "core/threads.h"
 #include "place/hash.h"
 #include "place/overlap.h"
 #include "place/sketch.h"
@@ -156,10 +157,7 @@ static chirp_status fit_signals(const verifier *v, chirp_fit *fits, size_t count
         place_overlap overlap;
         chirp_error own;
         const chirp_status made = place_overlap_init(&overlap, &v->weight, &own);
-        if (made != CHIRP_OK) {
-#pragma omp critical(place_failure)
-            status = chirp_fail(err, made, "%s", own.message);
-        }
+        chirp_keep_failure(made, &own, &status, err);
 #pragma omp for schedule(dynamic, 8)
         for (size_t i = 0; i < count; i++)
             if (made == CHIRP_OK)

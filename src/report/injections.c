@@ -1,7 +1,6 @@
 /* Found and missed injections. */
 #include "chirp/campaign.h"
 #include "chirp/candidate.h"
-#include "core/hd.h"
 #include "report/page.h"
 
 #include <float.h>

@@ -1,5 +1,6 @@
 /* Each detector's spectrum, and its range over time. */
 #include "sink/noise.h"
+#include "core/array.h"
 #include "core/hd.h"
 #include "report/page.h"
 
@@ -60,12 +61,6 @@ static chirp_status read_files(survey *s, chirp_error *err)
     return s->records ? CHIRP_OK : chirp_fail_memory(err, "the spectra");
 }
 
-static int by_value(const void *first, const void *second)
-{
-    const double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 /* Each is NaN if there are no values. */
 typedef struct {
     double low, median, high;
@@ -75,7 +70,7 @@ static spread spread_of(double *values, size_t count)
 {
     if (count == 0)
         return (spread){NAN, NAN, NAN};
-    qsort(values, count, sizeof *values, by_value);
+    chirp_sort_doubles(values, count);
     return (spread){values[count / 20], (values[(count - 1) / 2] + values[count / 2]) / 2,
                     values[count - 1 - count / 20]};
 }

@@ -2,6 +2,7 @@
 
 #include "coinc/singles.h"
 #include "core/hd.h"
+#include "core/threads.h"
 #include "search/announce.h"
 #include "search/conditioning.h"
 #include "search/schedule.h"
@@ -206,13 +207,11 @@ static chirp_status measure_all(const chirp_run *run, const chirp_conditioned *b
                         .items = items + first,
                         .count = end - first};
         chirp_error own;
-        const chirp_status outcome = run_lane(l, blocks, &own);
-        if (outcome != CHIRP_OK) {
-#pragma omp critical(chirp_followup_failure)
-            status = chirp_fail(err, outcome, "cannot follow up a candidate: %s", own.message);
-        }
+        chirp_keep_failure(run_lane(l, blocks, &own), &own, &status, err);
     }
-    return status;
+    return status == CHIRP_OK
+               ? status
+               : chirp_fail(err, status, "cannot follow up a candidate: %s", err->message);
 }
 
 static chirp_status save_all(const chirp_run *run, const subject *items, size_t count,

@@ -1,7 +1,8 @@
 #include "service/alerts.h"
 
 #include "chirp/log.h"
-#include "service/journal.h"
+#include "core/threads.h"
+#include "service/lines.h"
 #include "service/wake.h"
 
 #include <errno.h>
@@ -28,7 +29,7 @@ struct chirp_alerts {
     /* The thread's own. */
     char *folder; /* absolute; NULL until the outbox is loaded */
     chirp_alert_policy policy;
-    chirp_journal journal;
+    chirp_line_file file;
     chirp_outbox outbox;
     chirp_alert_counts counts;
     chirp_error last_failure; /* of the command; empty once it has succeeded */
@@ -38,10 +39,10 @@ struct chirp_alerts {
 
 static chirp_status open_outbox(chirp_alerts *a, chirp_error *err)
 {
-    if (flock(a->journal.descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    if (flock(a->file.descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return chirp_fail(err, CHIRP_ERR_IO, "the daemon before this one is still sending alerts");
     CHIRP_TRY(chirp_outbox_load(a->given_folder, &a->outbox, err));
-    if (a->outbox.cursor > a->journal.size) /* left by a run whose candidates were deleted */
+    if (a->outbox.cursor > a->file.size) /* left by a run whose candidates were deleted */
         a->outbox = (chirp_outbox){.changed = true};
     a->folder = realpath(a->given_folder, NULL);
     return a->folder ? CHIRP_OK
@@ -58,7 +59,7 @@ static void consider(chirp_alerts *a, int64_t offset, const json_t *line)
 {
     const char *event_id = chirp_line_event_id(line);
     if (!line)
-        chirp_log_warn("%s: no candidate at byte %" PRId64, a->journal.path.text, offset);
+        chirp_log_warn("%s: no candidate at byte %" PRId64, a->file.path.text, offset);
     else if (a->policy.command && chirp_policy_selects(&a->policy, line))
         chirp_outbox_add(&a->outbox, offset, event_id);
     else if (a->policy.command && rate_is_unmeasured(line))
@@ -69,14 +70,14 @@ static void consider(chirp_alerts *a, int64_t offset, const json_t *line)
 
 static chirp_status take_new_lines(chirp_alerts *a, chirp_error *err)
 {
-    CHIRP_TRY(chirp_journal_refresh(&a->journal, a->given_folder, err));
+    CHIRP_TRY(chirp_line_file_refresh(&a->file, a->given_folder, err));
     if (!a->folder)
         CHIRP_TRY(open_outbox(a, err));
     chirp_outbox *outbox = &a->outbox;
     while (outbox->count < CHIRP_OUTBOX_SIZE) {
         const int64_t offset = outbox->cursor;
         json_t *line;
-        CHIRP_TRY(chirp_journal_read(&a->journal, &outbox->cursor, &line, err));
+        CHIRP_TRY(chirp_line_file_read(&a->file, &outbox->cursor, &line, err));
         if (outbox->cursor == offset)
             break;
         outbox->changed = true;
@@ -152,7 +153,7 @@ static void start_children(chirp_alerts *a)
         json_t *line;
         chirp_error cause;
         alert->tries++;
-        chirp_status status = chirp_journal_read(&a->journal, &offset, &line, &cause);
+        chirp_status status = chirp_line_file_read(&a->file, &offset, &line, &cause);
         if (status == CHIRP_OK)
             status = chirp_policy_run(&a->policy, a->folder, line, alert, &cause);
         json_decref(line);
@@ -209,7 +210,7 @@ static void *work(void *context)
 
 static void release(chirp_alerts *a)
 {
-    chirp_journal_close(&a->journal);
+    chirp_line_file_close(&a->file);
     json_decref(a->policy.command);
     json_decref(a->next_policy.command);
     sem_destroy(&a->wake);
@@ -225,12 +226,12 @@ chirp_status chirp_alerts_create(const char *folder, chirp_alerts **out, chirp_e
     a->given_folder = folder;
     pthread_mutex_init(&a->lock, NULL);
     sem_init(&a->wake, 0, 0);
-    const int cause = pthread_create(&a->thread, NULL, work, a);
-    if (cause == 0)
-        return CHIRP_OK;
-    release(a);
-    *out = NULL;
-    return chirp_fail(err, CHIRP_ERR_MEMORY, "cannot start a thread: %s", strerror(cause));
+    const chirp_status status = chirp_thread_start(&a->thread, work, a, err);
+    if (status != CHIRP_OK) {
+        release(a);
+        *out = NULL;
+    }
+    return status;
 }
 
 void chirp_alerts_free(chirp_alerts *alerts)

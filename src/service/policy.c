@@ -1,6 +1,6 @@
 #include "service/policy.h"
 
-#include "service/journal.h"
+#include "service/lines.h"
 #include "sink/folder.h"
 #include "sink/json.h"
 

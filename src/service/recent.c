@@ -56,18 +56,18 @@ static void add(chirp_recent *recent, json_t *line, const chirp_alert_policy *po
 bool chirp_recent_read(chirp_recent *recent, const char *folder, const chirp_alert_policy *policy)
 {
     chirp_error err; /* the alerts read the same file, and report its troubles */
-    if (chirp_journal_refresh(&recent->journal, folder, &err) != CHIRP_OK)
+    if (chirp_line_file_refresh(&recent->file, folder, &err) != CHIRP_OK)
         return false;
     if (!recent->lines) {
         recent->lines = json_array();
-        recent->first_new = recent->journal.size;
-        recent->offset = CHIRP_MAX(recent->journal.size - FIRST_BYTES, 0);
+        recent->first_new = recent->file.size;
+        recent->offset = CHIRP_MAX(recent->file.size - FIRST_BYTES, 0);
     }
     const int64_t start = recent->offset;
     for (int64_t before = -1; before != recent->offset;) {
         json_t *line;
         before = recent->offset;
-        if (chirp_journal_read(&recent->journal, &recent->offset, &line, &err) == CHIRP_OK && line)
+        if (chirp_line_file_read(&recent->file, &recent->offset, &line, &err) == CHIRP_OK && line)
             add(recent, line, policy);
         json_decref(line);
     }
@@ -76,7 +76,7 @@ bool chirp_recent_read(chirp_recent *recent, const char *folder, const chirp_ale
 
 void chirp_recent_free(chirp_recent *recent)
 {
-    chirp_journal_close(&recent->journal);
+    chirp_line_file_close(&recent->file);
     json_decref(recent->lines);
 }
 

@@ -2,12 +2,12 @@
 #ifndef CHIRP_SERVICE_RECENT_H
 #define CHIRP_SERVICE_RECENT_H
 
-#include "service/journal.h"
+#include "service/lines.h"
 #include "service/policy.h"
 
 /* Start from all zeros. One thread at a time may use it. */
 typedef struct {
-    chirp_journal journal;
+    chirp_line_file file;
     int64_t offset, first_new; /* the latter is the file's size when it was first read */
     json_t *lines;             /* newest first, with `utc`, `update` and `alert_level` added */
     size_t events, updates, early_warnings; /* among the new lines */

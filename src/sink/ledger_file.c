@@ -2,7 +2,6 @@
 #include "sink/ledger.h"
 
 #include "core/array.h"
-#include "core/hd.h"
 #include "h5/stored.h"
 
 #include <pthread.h>

@@ -3,8 +3,6 @@
 #include "sink/folder.h"
 #include "sink/json.h"
 
-#include <stdio.h>
-
 enum { FORMAT = 1 };
 
 chirp_status chirp_record_write(const chirp_record *record, const char *folder, chirp_error *err)

@@ -3,7 +3,6 @@
 #include "chirp/log.h"
 #include "core/array.h"
 #include "core/clock.h"
-#include "core/hd.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -4,7 +4,6 @@
 #include "chirp/log.h"
 #include "core/array.h"
 #include "core/clock.h"
-#include "core/hd.h"
 #include "source/intake.h"
 
 #include <dirent.h>
