@@ -15,7 +15,7 @@ static int search_within(int mebibytes, const char *bank)
     char name[32];
     snprintf(name, sizeof name, "out-%d", mebibytes);
     const test_path folder = test_scratch(name);
-    const char *program = getenv("CHIRPD") ? getenv("CHIRPD") : "build/chirpd";
+    const char *program = getenv("CHIRPD");
     const pid_t child = fork();
     if (child == 0) {
         const rlim_t bytes = (rlim_t)mebibytes << 20;
@@ -23,8 +23,8 @@ static int search_within(int mebibytes, const char *bank)
         dup2(nowhere, STDOUT_FILENO);
         dup2(nowhere, STDERR_FILENO);
         setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes});
-        execl(program, "chirpd", "search", "--device", "cpu", "--simulate", "32", "--bank", bank,
-              "-o", folder.text, NULL);
+        execl(program ? program : "build/chirpd", "chirpd", "search", "--device", "cpu",
+              "--simulate", "32", "--bank", bank, "-o", folder.text, NULL);
         _exit(NOT_LOADED);
     }
     int status;

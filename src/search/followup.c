@@ -214,16 +214,25 @@ static chirp_status measure_all(const chirp_run *run, const chirp_conditioned *b
                : chirp_fail(err, status, "cannot follow up a candidate: %s", err->message);
 }
 
+static chirp_status save(const chirp_run *run, const subject *item, chirp_error *err)
+{
+    CHIRP_TRY(chirp_series_write(chirp_folder_path(run->folder, CHIRP_OUTPUT_FOLLOWUP),
+                                 item->candidate, &item->series, err));
+    return chirp_gracedb_write(run->options->folder, item->candidate, &item->series,
+                               run->options->coinc_far_hz, err);
+}
+
+/* Each file waits for the disk, so a search's many are written side by side. */
 static chirp_status save_all(const chirp_run *run, const subject *items, size_t count,
                              chirp_error *err)
 {
-    const char *folder = chirp_folder_path(run->folder, CHIRP_OUTPUT_FOLLOWUP);
+    chirp_status status = CHIRP_OK;
+#pragma omp parallel for schedule(dynamic) if (!run->online && count > 1)
     for (size_t i = 0; i < count; i++) {
-        CHIRP_TRY(chirp_series_write(folder, items[i].candidate, &items[i].series, err));
-        CHIRP_TRY(chirp_gracedb_write(run->options->folder, items[i].candidate, &items[i].series,
-                                      run->options->coinc_far_hz, err));
+        chirp_error own;
+        chirp_keep_failure(save(run, &items[i], &own), &own, &status, err);
     }
-    return CHIRP_OK;
+    return status;
 }
 
 static chirp_status follow_batch(const chirp_run *run, const chirp_conditioned *blocks,
