@@ -2,7 +2,7 @@
 #include "support/results.h"
 
 #include "core/hd.h"
-#include "search/online.h"
+#include "search/daemon/online.h"
 
 #include <stdio.h>
 

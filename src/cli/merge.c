@@ -1,5 +1,5 @@
 #include "cli/stream.h"
-#include "search/shards.h"
+#include "search/files/shards.h"
 #include "sink/folder.h"
 #include "sink/shard_inputs.h"
 

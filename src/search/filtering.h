@@ -3,7 +3,7 @@
 #define CHIRP_SEARCH_FILTERING_H
 
 #include "coinc/seam.h"
-#include "search/early.h"
+#include "search/daemon/early.h"
 
 /* The whole bank's search is the first, and those of early warning follow. */
 enum { CHIRP_MAX_SEARCHES = 1 + CHIRP_MAX_EARLY_CUTS };

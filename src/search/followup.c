@@ -3,7 +3,7 @@
 #include "coinc/singles.h"
 #include "core/hd.h"
 #include "core/threads.h"
-#include "search/announce.h"
+#include "search/candidate.h"
 #include "search/conditioning.h"
 #include "search/schedule.h"
 #include "search/surroundings.h"
@@ -112,7 +112,7 @@ static chirp_status record(lane *l, subject *item, const chirp_conditioned *stra
     const double steady_sigmasq = peak->sigmasq;
     chirp_drift_correct(&strain->drift, &l->peak);
     item->candidate->exact[l->detector] =
-        chirp_announce_trigger(name, chirp_singles_time(&l->series, peak), peak);
+        chirp_candidate_trigger_make(name, chirp_singles_time(&l->series, peak), peak);
 
     chirp_detector_series *out = &item->series.detectors[l->detector];
     snprintf(out->name, sizeof out->name, "%s", name);

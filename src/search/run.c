@@ -4,8 +4,8 @@
 #include "chirp/log.h"
 #include "coinc/singles.h"
 #include "core/clock.h"
-#include "search/checkpoint.h"
-#include "search/resume.h"
+#include "search/daemon/checkpoint.h"
+#include "search/files/resume.h"
 #include "search/schedule.h"
 
 #include <stdlib.h>

@@ -4,8 +4,8 @@
 
 #include "chirp/condition.h"
 #include "chirp/search.h"
-#include "search/portion.h"
-#include "search/shards.h"
+#include "search/files/portion.h"
+#include "search/files/shards.h"
 #include "sink/folder.h"
 
 typedef struct {

@@ -7,11 +7,11 @@
 
 #include "core/hd.h"
 #include "search/conditioning.h"
+#include "search/daemon/observe.h"
+#include "search/daemon/online.h"
 #include "search/feed.h"
+#include "search/files/results.h"
 #include "search/filtering.h"
-#include "search/observe.h"
-#include "search/online.h"
-#include "search/results.h"
 
 #include <stdlib.h>
 

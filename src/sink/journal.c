@@ -1,5 +1,5 @@
-/* Each sheet is a head, a sheet_row, and then for each detector a detector_row and the rows that it
- * counts. Numbers are in the machine's byte order. */
+/* Each span record is a head, a span_row, and then for each detector a detector_row and the rows
+ * that it counts. Numbers are in the machine's byte order. */
 #include "sink/journal.h"
 
 #include "core/array.h"
@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     int64_t start, end;
     double threshold;
-} sheet_row;
+} span_row;
 
 typedef struct {
     int64_t epoch;
@@ -46,14 +46,14 @@ typedef struct {
     float snr, phase_rad, sigmasq, chisq;
 } trigger_row;
 
-static chirp_status fail(const chirp_sheet_journal *journal, const char *verb, chirp_error *err)
+static chirp_status fail(const chirp_journal *journal, const char *verb, chirp_error *err)
 {
     return chirp_fail(err, CHIRP_ERR_IO, "cannot %s %s: %s", verb, journal->path, strerror(errno));
 }
 
-chirp_status chirp_sheet_journal_open(const char *path, chirp_sheet_journal *out, chirp_error *err)
+chirp_status chirp_journal_open(const char *path, chirp_journal *out, chirp_error *err)
 {
-    *out = (chirp_sheet_journal){path, open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666), 0};
+    *out = (chirp_journal){path, open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666), 0};
     if (out->descriptor < 0)
         return fail(out, "open", err);
     /* A network file system can lock a file, though not its folder. */
@@ -62,13 +62,13 @@ chirp_status chirp_sheet_journal_open(const char *path, chirp_sheet_journal *out
     return CHIRP_OK;
 }
 
-void chirp_sheet_journal_close(chirp_sheet_journal *journal)
+void chirp_journal_close(chirp_journal *journal)
 {
     if (journal->path && journal->descriptor >= 0)
         close(journal->descriptor);
 }
 
-chirp_status chirp_sheet_journal_clear(chirp_sheet_journal *journal, chirp_error *err)
+chirp_status chirp_journal_clear(chirp_journal *journal, chirp_error *err)
 {
     if (ftruncate(journal->descriptor, 0) != 0 || fdatasync(journal->descriptor) != 0)
         return fail(journal, "write", err);
@@ -99,7 +99,7 @@ static void put_detector(FILE *to, const chirp_ledger *ledger, const chirp_singl
     }
 }
 
-static chirp_status write_durably(chirp_sheet_journal *journal, const char *bytes, size_t size,
+static chirp_status write_durably(chirp_journal *journal, const char *bytes, size_t size,
                                   chirp_error *err)
 {
     for (size_t done = 0; done < size;) {
@@ -113,8 +113,8 @@ static chirp_status write_durably(chirp_sheet_journal *journal, const char *byte
     return fdatasync(journal->descriptor) == 0 ? CHIRP_OK : fail(journal, "write", err);
 }
 
-chirp_status chirp_sheet_journal_append(chirp_sheet_journal *journal, const chirp_sheet *sheet,
-                                        chirp_error *err)
+chirp_status chirp_journal_append(chirp_journal *journal, const chirp_span_record *record,
+                                  chirp_error *err)
 {
     char *bytes = NULL;
     size_t size;
@@ -122,9 +122,9 @@ chirp_status chirp_sheet_journal_append(chirp_sheet_journal *journal, const chir
     if (!to)
         return chirp_fail_memory(err, journal->path);
     PUT(to, head, 0);
-    PUT(to, sheet_row, sheet->span.start, sheet->span.end, sheet->threshold);
-    for (int d = 0; d < sheet->detector_count; d++)
-        put_detector(to, &sheet->ledgers[d], &sheet->singles[d]);
+    PUT(to, span_row, record->span.start, record->span.end, record->threshold);
+    for (int d = 0; d < record->detector_count; d++)
+        put_detector(to, &record->ledgers[d], &record->singles[d]);
     const bool whole = !ferror(to);
     chirp_status status =
         fclose(to) == 0 && whole ? CHIRP_OK : chirp_fail_memory(err, journal->path);
@@ -195,23 +195,23 @@ static chirp_status get_singles(const reading *r, detector_row counts, chirp_sin
     return CHIRP_OK;
 }
 
-static chirp_status get_sheet(const reading *r, chirp_sheet *sheet, chirp_error *err)
+static chirp_status get_record(const reading *r, chirp_span_record *record, chirp_error *err)
 {
-    sheet_row row;
+    span_row row;
     CHIRP_TRY(get(r, &row, sizeof row, err));
-    sheet->span = (chirp_segment){row.start, row.end};
-    sheet->threshold = row.threshold;
-    for (int d = 0; d < sheet->detector_count; d++) {
+    record->span = (chirp_segment){row.start, row.end};
+    record->threshold = row.threshold;
+    for (int d = 0; d < record->detector_count; d++) {
         detector_row counts;
         CHIRP_TRY(get(r, &counts, sizeof counts, err));
-        CHIRP_TRY(get_ledger(r, counts, &sheet->ledgers[d], err));
-        CHIRP_TRY(get_singles(r, counts, &sheet->singles[d], err));
+        CHIRP_TRY(get_ledger(r, counts, &record->ledgers[d], err));
+        CHIRP_TRY(get_singles(r, counts, &record->singles[d], err));
     }
     return CHIRP_OK;
 }
 
-static chirp_status read_fully(const chirp_sheet_journal *journal, void *bytes, size_t size,
-                               off_t place, chirp_error *err)
+static chirp_status read_fully(const chirp_journal *journal, void *bytes, size_t size, off_t place,
+                               chirp_error *err)
 {
     for (size_t done = 0; done < size;) {
         const ssize_t count =
@@ -223,8 +223,8 @@ static chirp_status read_fully(const chirp_sheet_journal *journal, void *bytes, 
     return CHIRP_OK;
 }
 
-static chirp_status read_rest(chirp_sheet_journal *journal, head first, void *bytes,
-                              size_t template_count, chirp_sheet *sheet, chirp_error *err)
+static chirp_status read_rest(chirp_journal *journal, head first, void *bytes,
+                              size_t template_count, chirp_span_record *record, chirp_error *err)
 {
     CHIRP_TRY(read_fully(journal, bytes, first.size, journal->place + (off_t)sizeof first, err));
     if (crc32_z(0, bytes, first.size) != first.crc)
@@ -237,13 +237,13 @@ static chirp_status read_rest(chirp_sheet_journal *journal, head first, void *by
     const reading r = {journal->path, fmemopen(bytes, first.size, "rb"), template_count};
     if (!r.from)
         return chirp_fail_memory(err, journal->path);
-    const chirp_status status = get_sheet(&r, sheet, err);
+    const chirp_status status = get_record(&r, record, err);
     fclose(r.from);
     return status;
 }
 
-chirp_status chirp_sheet_journal_read(chirp_sheet_journal *journal, size_t template_count,
-                                      chirp_sheet *sheet, chirp_error *err)
+chirp_status chirp_journal_read(chirp_journal *journal, size_t template_count,
+                                chirp_span_record *record, chirp_error *err)
 {
     head first;
     const off_t left = lseek(journal->descriptor, 0, SEEK_END) - journal->place;
@@ -255,7 +255,7 @@ chirp_status chirp_sheet_journal_read(chirp_sheet_journal *journal, size_t templ
     void *bytes = malloc(first.size);
     if (!bytes)
         return chirp_fail_memory(err, journal->path);
-    const chirp_status status = read_rest(journal, first, bytes, template_count, sheet, err);
+    const chirp_status status = read_rest(journal, first, bytes, template_count, record, err);
     free(bytes);
     return status;
 }

@@ -1,13 +1,13 @@
-#include "search/results.h"
+#include "search/files/results.h"
 
 #include "chirp/log.h"
 #include "core/clock.h"
 #include "core/hd.h"
-#include "search/announce.h"
-#include "search/fingerprints.h"
+#include "search/candidate.h"
+#include "search/files/fingerprints.h"
+#include "search/files/pool.h"
+#include "search/files/resume.h"
 #include "search/outputs.h"
-#include "search/pool.h"
-#include "search/resume.h"
 #include "sink/shard_inputs.h"
 
 #include <stdlib.h>
@@ -201,7 +201,7 @@ static chirp_status end_events(chirp_results *results, chirp_error *err)
     CHIRP_TRY(chirp_coinc_cut(results->totals.coinc, &results->events, err));
     for (size_t i = 0; i < results->events.count; i++)
         results->events.items[i].hardware =
-            chirp_announce_hardware(results->run, results->events.items[i].time);
+            chirp_hardware_near(results->run, results->events.items[i].time);
     return CHIRP_OK;
 }
 

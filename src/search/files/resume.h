@@ -1,6 +1,6 @@
 /* What a search of files takes over: from earlier runs in its folder, or from shards. */
-#ifndef CHIRP_SEARCH_RESUME_H
-#define CHIRP_SEARCH_RESUME_H
+#ifndef CHIRP_SEARCH_FILES_RESUME_H
+#define CHIRP_SEARCH_FILES_RESUME_H
 
 #include "search/run.h"
 #include "sink/chunk.h"

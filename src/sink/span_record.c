@@ -1,4 +1,4 @@
-#include "sink/sheet.h"
+#include "sink/span_record.h"
 
 #include "core/array.h"
 #include "core/hd.h"
@@ -30,23 +30,23 @@ static chirp_status copy_accounts(const chirp_conditioned *block, chirp_gps from
     return status;
 }
 
-chirp_status chirp_sheet_fill(chirp_sheet *sheet, const chirp_conditioned *blocks,
-                              const chirp_singles *singles, chirp_gps from, chirp_error *err)
+chirp_status chirp_span_record_fill(chirp_span_record *record, const chirp_conditioned *blocks,
+                                    const chirp_singles *singles, chirp_gps from, chirp_error *err)
 {
-    const chirp_gps earliest = from > sheet->span.start ? from : INT64_MIN;
-    sheet->span.start = CHIRP_MAX(sheet->span.start, from);
-    for (int d = 0; d < sheet->detector_count; d++) {
-        CHIRP_TRY(copy_accounts(&blocks[d], earliest, &sheet->ledgers[d], err));
+    const chirp_gps earliest = from > record->span.start ? from : INT64_MIN;
+    record->span.start = CHIRP_MAX(record->span.start, from);
+    for (int d = 0; d < record->detector_count; d++) {
+        CHIRP_TRY(copy_accounts(&blocks[d], earliest, &record->ledgers[d], err));
         CHIRP_TRY(
-            choose_triggers(&singles[d], sheet->threshold, earliest, &sheet->singles[d], err));
+            choose_triggers(&singles[d], record->threshold, earliest, &record->singles[d], err));
     }
     return CHIRP_OK;
 }
 
-void chirp_sheet_free(chirp_sheet *sheet)
+void chirp_span_record_free(chirp_span_record *record)
 {
-    for (int d = 0; d < sheet->detector_count; d++) {
-        chirp_ledger_free(&sheet->ledgers[d]);
-        chirp_triggers_free(&sheet->singles[d].triggers);
+    for (int d = 0; d < record->detector_count; d++) {
+        chirp_ledger_free(&record->ledgers[d]);
+        chirp_triggers_free(&record->singles[d].triggers);
     }
 }

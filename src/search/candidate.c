@@ -1,10 +1,10 @@
-#include "search/announce.h"
+#include "search/candidate.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <time.h>
 
-double chirp_announce_latency_s(const chirp_run *run, chirp_gps time)
+double chirp_latency_s(const chirp_run *run, chirp_gps time)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
@@ -18,7 +18,7 @@ double chirp_announce_latency_s(const chirp_run *run, chirp_gps time)
     return waited_s + chirp_gps_seconds(CHIRP_SECOND - time % CHIRP_SECOND);
 }
 
-unsigned chirp_announce_hardware(const chirp_run *run, chirp_gps time)
+unsigned chirp_hardware_near(const chirp_run *run, chirp_gps time)
 {
     const chirp_segment near = {time - CHIRP_SECOND, time + CHIRP_SECOND};
     unsigned kinds = 0;
@@ -27,8 +27,8 @@ unsigned chirp_announce_hardware(const chirp_run *run, chirp_gps time)
     return kinds;
 }
 
-chirp_candidate_trigger chirp_announce_trigger(const char *detector, chirp_gps time,
-                                               const chirp_trigger *trigger)
+chirp_candidate_trigger chirp_candidate_trigger_make(const char *detector, chirp_gps time,
+                                                     const chirp_trigger *trigger)
 {
     chirp_candidate_trigger part = {.time = time,
                                     .snr = trigger->snr,
@@ -39,21 +39,21 @@ chirp_candidate_trigger chirp_announce_trigger(const char *detector, chirp_gps t
     return part;
 }
 
-void chirp_announce(const chirp_run *run, const chirp_event *event, chirp_far far,
-                    chirp_candidate *candidate)
+void chirp_candidate_make(const chirp_run *run, const chirp_event *event, chirp_far far,
+                          chirp_candidate *candidate)
 {
     chirp_candidate next = {.time = event->time,
                             .stat = event->stat,
                             .far = far,
-                            .hardware_injections = chirp_announce_hardware(run, event->time),
+                            .hardware_injections = chirp_hardware_near(run, event->time),
                             .template_id = event->template_id,
                             .tmpl = chirp_bank_templates(run->bank)[event->template_id]};
     for (int d = 0; d < run->detector_count; d++) {
         if (!(event->detectors >> d & 1))
             continue;
         chirp_candidate_trigger *part = &next.triggers[next.trigger_count++];
-        *part = chirp_announce_trigger(run->detectors[d], event->parts[d].time,
-                                       &event->parts[d].trigger);
+        *part = chirp_candidate_trigger_make(run->detectors[d], event->parts[d].time,
+                                             &event->parts[d].trigger);
         next.network_snr = hypot(next.network_snr, part->snr);
     }
     *candidate = next;

@@ -1,6 +1,6 @@
 /* The end of the stream: coincidence, and everything that a run writes. */
-#ifndef CHIRP_SEARCH_RESULTS_H
-#define CHIRP_SEARCH_RESULTS_H
+#ifndef CHIRP_SEARCH_FILES_RESULTS_H
+#define CHIRP_SEARCH_FILES_RESULTS_H
 
 #include "coinc/singles.h"
 #include "search/run.h"

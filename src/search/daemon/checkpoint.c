@@ -1,4 +1,4 @@
-#include "search/checkpoint.h"
+#include "search/daemon/checkpoint.h"
 
 #include "h5/stored.h"
 #include "search/identity.h"

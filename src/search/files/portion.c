@@ -1,4 +1,4 @@
-#include "search/portion.h"
+#include "search/files/portion.h"
 
 #include "coinc/singles.h"
 #include "core/array.h"

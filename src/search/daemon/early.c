@@ -1,4 +1,4 @@
-#include "search/early.h"
+#include "search/daemon/early.h"
 
 #include "chirp/log.h"
 #include "core/hd.h"

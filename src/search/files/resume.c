@@ -1,10 +1,10 @@
-#include "search/resume.h"
+#include "search/files/resume.h"
 
 #include "chirp/log.h"
 #include "condition/spectrum.h"
 #include "core/array.h"
 #include "core/hd.h"
-#include "search/fingerprints.h"
+#include "search/files/fingerprints.h"
 #include "search/identity.h"
 #include "sink/handover.h"
 

@@ -1,6 +1,6 @@
 /* The folders that a merge joins. */
-#ifndef CHIRP_SEARCH_SHARDS_H
-#define CHIRP_SEARCH_SHARDS_H
+#ifndef CHIRP_SEARCH_FILES_SHARDS_H
+#define CHIRP_SEARCH_FILES_SHARDS_H
 
 #include "sink/record.h"
 

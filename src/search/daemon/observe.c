@@ -1,7 +1,7 @@
-#include "search/observe.h"
+#include "search/daemon/observe.h"
 
 #include "core/hd.h"
-#include "search/announce.h"
+#include "search/candidate.h"
 #include "sim/range.h"
 
 bool chirp_observe_paused(const chirp_run *run)
@@ -41,7 +41,7 @@ void chirp_observe_span(const chirp_run *run, chirp_segment span, const chirp_co
     if (!observer)
         return;
     chirp_progress progress = {.span = span,
-                               .latency_s = chirp_announce_latency_s(run, span.end - 1),
+                               .latency_s = chirp_latency_s(run, span.end - 1),
                                .catching_up = catching_up,
                                .background_s = background_s,
                                .engine = chirp_engine_name(run->engine),

@@ -1,4 +1,4 @@
-#include "search/fingerprints.h"
+#include "search/files/fingerprints.h"
 
 #include "core/array.h"
 #include "source/fingerprint.h"

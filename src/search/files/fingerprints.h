@@ -1,6 +1,6 @@
 /* Tells whether the strain is still that of the stored chunks. */
-#ifndef CHIRP_SEARCH_FINGERPRINTS_H
-#define CHIRP_SEARCH_FINGERPRINTS_H
+#ifndef CHIRP_SEARCH_FILES_FINGERPRINTS_H
+#define CHIRP_SEARCH_FILES_FINGERPRINTS_H
 
 #include "search/run.h"
 #include "sink/chunk.h"

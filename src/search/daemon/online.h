@@ -1,7 +1,7 @@
 /* The end of the daemon's stream. A span's candidates are written at once; slides, follow-up and
  * all other files are left to other threads. */
-#ifndef CHIRP_SEARCH_ONLINE_H
-#define CHIRP_SEARCH_ONLINE_H
+#ifndef CHIRP_SEARCH_DAEMON_ONLINE_H
+#define CHIRP_SEARCH_DAEMON_ONLINE_H
 
 #include "coinc/options.h"
 #include "coinc/singles.h"

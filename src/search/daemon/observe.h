@@ -1,6 +1,6 @@
 /* Tells a run's observer, if it has one, what the loop is doing. */
-#ifndef CHIRP_SEARCH_OBSERVE_H
-#define CHIRP_SEARCH_OBSERVE_H
+#ifndef CHIRP_SEARCH_DAEMON_OBSERVE_H
+#define CHIRP_SEARCH_DAEMON_OBSERVE_H
 
 #include "coinc/singles.h"
 #include "search/run.h"

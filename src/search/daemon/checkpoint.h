@@ -1,6 +1,6 @@
 /* checkpoint.h5: all that the daemon needs to go on, but for what its journal holds. */
-#ifndef CHIRP_SEARCH_CHECKPOINT_H
-#define CHIRP_SEARCH_CHECKPOINT_H
+#ifndef CHIRP_SEARCH_DAEMON_CHECKPOINT_H
+#define CHIRP_SEARCH_DAEMON_CHECKPOINT_H
 
 #include "coinc/live.h"
 #include "search/run.h"

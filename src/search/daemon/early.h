@@ -1,9 +1,9 @@
 /* Early warning: for each cut-off, a search with templates that end there. */
-#ifndef CHIRP_SEARCH_EARLY_H
-#define CHIRP_SEARCH_EARLY_H
+#ifndef CHIRP_SEARCH_DAEMON_EARLY_H
+#define CHIRP_SEARCH_DAEMON_EARLY_H
 
 #include "place/thin.h"
-#include "search/online.h"
+#include "search/daemon/online.h"
 
 typedef struct {
     size_t count;

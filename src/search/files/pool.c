@@ -1,9 +1,9 @@
-#include "search/pool.h"
+#include "search/files/pool.h"
 
 #include "coinc/cluster.h"
-#include "search/announce.h"
+#include "search/candidate.h"
+#include "search/files/resume.h"
 #include "search/followup.h"
-#include "search/resume.h"
 #include "sink/candidates.h"
 
 #include <stdlib.h>
@@ -57,7 +57,7 @@ static chirp_status take_winners(pool *p, chirp_error *err)
         if (!chirp_far_may_be_under(far, CHIRP_REPORTED_FAR_HZ))
             continue;
         chirp_candidate *candidate = &p->batch[p->count++];
-        chirp_announce(p->pooling->run, event, far, candidate);
+        chirp_candidate_make(p->pooling->run, event, far, candidate);
         candidate->hardware_injections = event->hardware;
         if (p->count == BATCH)
             CHIRP_TRY(publish_batch(p, err));

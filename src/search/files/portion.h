@@ -1,6 +1,6 @@
 /* The chunks of time in a search of files, and which of them are one run's to do. */
-#ifndef CHIRP_SEARCH_PORTION_H
-#define CHIRP_SEARCH_PORTION_H
+#ifndef CHIRP_SEARCH_FILES_PORTION_H
+#define CHIRP_SEARCH_FILES_PORTION_H
 
 #include "chirp/condition.h"
 #include "chirp/search.h"

@@ -1,7 +1,7 @@
 /* The last step of any search of files, whole, resumed or merged: its chunks' events, clustered
  * across their edges, become candidates with rates from the pooled background. */
-#ifndef CHIRP_SEARCH_POOL_H
-#define CHIRP_SEARCH_POOL_H
+#ifndef CHIRP_SEARCH_FILES_POOL_H
+#define CHIRP_SEARCH_FILES_POOL_H
 
 #include "search/run.h"
 #include "sink/chunk.h"

@@ -1,4 +1,4 @@
-#include "search/shards.h"
+#include "search/files/shards.h"
 
 #include "core/hd.h"
 #include "search/identity.h"

@@ -1,10 +1,10 @@
-#include "search/online.h"
+#include "search/daemon/online.h"
 
 #include "chirp/log.h"
 #include "coinc/ring.h"
-#include "search/announce.h"
-#include "search/herald.h"
-#include "search/keeper.h"
+#include "search/candidate.h"
+#include "search/daemon/publisher.h"
+#include "search/daemon/state_writer.h"
 #include "search/outputs.h"
 
 #include <math.h>
@@ -29,10 +29,10 @@ struct chirp_online {
     chirp_gps resumed; /* where the last run ended */
     double analysed_s; /* in this run, over all detectors */
 
-    chirp_herald *herald;
+    chirp_publisher *publisher;
     chirp_noise_log noise;
-    chirp_books books;
-    chirp_keeper *keeper;
+    chirp_state state;
+    chirp_state_writer *writer;
 };
 
 static chirp_status create_searches(chirp_online *o, size_t early_count, chirp_error *err)
@@ -72,17 +72,17 @@ static void log_resumption(const chirp_online *o)
 static chirp_status open_files(chirp_online *o, chirp_error *err)
 {
     const chirp_run *run = o->run;
-    o->books = (chirp_books){
+    o->state = (chirp_state){
         .checkpoint = {.run = run, .searches = o->searches, .search_count = o->search_count},
         .retention_s = run->options->retention_s};
-    CHIRP_TRY(chirp_books_open(&o->books, err));
-    o->resumed = o->books.checkpoint.position;
+    CHIRP_TRY(chirp_state_open(&o->state, err));
+    o->resumed = o->state.checkpoint.position;
     if (o->resumed > 0)
         log_resumption(o);
     o->noise = chirp_outputs_noise_log(run);
-    CHIRP_TRY(chirp_herald_create(run, o->resumed - UNDECIDED, &o->herald, err));
-    CHIRP_TRY(chirp_books_write_summary(&o->books, "running", err));
-    return chirp_keeper_create(&o->books, &o->keeper, err);
+    CHIRP_TRY(chirp_publisher_create(run, o->resumed - UNDECIDED, &o->publisher, err));
+    CHIRP_TRY(chirp_state_write_summary(&o->state, "running", err));
+    return chirp_state_writer_create(&o->state, &o->writer, err);
 }
 
 chirp_status chirp_online_create(const chirp_run *run, const chirp_early_search *early,
@@ -110,9 +110,9 @@ void chirp_online_free(chirp_online *online)
 {
     if (!online)
         return;
-    chirp_keeper_free(online->keeper);
-    chirp_herald_free(online->herald);
-    chirp_books_free(&online->books);
+    chirp_state_writer_free(online->writer);
+    chirp_publisher_free(online->publisher);
+    chirp_state_free(&online->state);
     for (size_t i = 0; i < online->search_count; i++)
         chirp_live_free(online->searches[i].live);
     free(online->searches);
@@ -140,10 +140,10 @@ static chirp_status announce(chirp_online *o, const chirp_early_search *early, c
         if (event.detectors >> d & 1)
             event.parts[d].time += lead;
     chirp_candidate candidate;
-    chirp_announce(o->run, &event, far, &candidate);
+    chirp_candidate_make(o->run, &event, far, &candidate);
     candidate.cutoff_hz = early ? early->cutoff_hz : 0;
-    candidate.latency_s = chirp_announce_latency_s(o->run, found) - lead_s;
-    return chirp_herald_publish(o->herald, found, &candidate, err);
+    candidate.latency_s = chirp_latency_s(o->run, found) - lead_s;
+    return chirp_publisher_publish(o->publisher, found, &candidate, err);
 }
 
 /* A long span is late already, so it may be slid first if it would make most of the background. */
@@ -187,16 +187,16 @@ chirp_status chirp_online_add(chirp_online *online, chirp_segment span,
     for (int d = 0; d < online->run->detector_count; d++)
         online->analysed_s += chirp_gps_seconds(chirp_segments_length(&blocks[d].analysed, unseen));
     CHIRP_TRY(report(online, 0, span, singles, err));
-    CHIRP_TRY(chirp_herald_end_span(online->herald, span, blocks, err));
-    CHIRP_TRY(chirp_keeper_add(online->keeper, span, blocks, singles, err));
+    CHIRP_TRY(chirp_publisher_end_span(online->publisher, span, blocks, err));
+    CHIRP_TRY(chirp_state_writer_add(online->writer, span, blocks, singles, err));
     return span.end > online->resumed ? chirp_noise_log_add(&online->noise, span, blocks, err)
                                       : CHIRP_OK;
 }
 
 chirp_status chirp_online_check(const chirp_online *online, chirp_error *err)
 {
-    CHIRP_TRY(chirp_keeper_check(online->keeper, err));
-    return chirp_herald_check(online->herald, err);
+    CHIRP_TRY(chirp_state_writer_check(online->writer, err));
+    return chirp_publisher_check(online->publisher, err);
 }
 
 double chirp_online_background_s(const chirp_online *online)
@@ -208,14 +208,14 @@ double chirp_online_background_s(const chirp_online *online)
 static chirp_status complete_files(chirp_online *o, chirp_error *err)
 {
     chirp_error later;
-    const chirp_status followed = chirp_herald_finish(o->herald, &later);
-    const chirp_status kept = chirp_keeper_finish(o->keeper, err);
-    chirp_keeper_free(o->keeper);
-    o->keeper = NULL;
+    const chirp_status followed = chirp_publisher_finish(o->publisher, &later);
+    const chirp_status kept = chirp_state_writer_finish(o->writer, err);
+    chirp_state_writer_free(o->writer);
+    o->writer = NULL;
     CHIRP_TRY(kept);
     for (size_t i = 0; i < o->search_count; i++)
         CHIRP_TRY(chirp_running_complete(chirp_live_background(o->searches[i].live), err));
-    CHIRP_TRY(chirp_books_settle(&o->books, err));
+    CHIRP_TRY(chirp_state_settle(&o->state, err));
     if (followed != CHIRP_OK)
         return chirp_fail(err, followed, "%s", later.message);
     return chirp_noise_log_flush(&o->noise, err);
@@ -226,8 +226,8 @@ static chirp_status complete_files(chirp_online *o, chirp_error *err)
 static chirp_status close_accounts(chirp_online *o, chirp_status outcome, chirp_error *err)
 {
     const bool stopped = outcome == CHIRP_OK;
-    CHIRP_TRY(chirp_outputs_close_ledgers(o->run, o->books.checkpoint.ledgers, stopped, err));
-    return chirp_books_write_summary(&o->books, stopped ? "stopped" : "failed", err);
+    CHIRP_TRY(chirp_outputs_close_ledgers(o->run, o->state.checkpoint.ledgers, stopped, err));
+    return chirp_state_write_summary(&o->state, stopped ? "stopped" : "failed", err);
 }
 
 chirp_status chirp_online_finish(chirp_online *online, chirp_status outcome, chirp_error *err)
@@ -242,6 +242,6 @@ chirp_status chirp_online_finish(chirp_online *online, chirp_status outcome, chi
     }
     const chirp_status closed = close_accounts(online, outcome, outcome == CHIRP_OK ? err : &later);
     outcome = outcome == CHIRP_OK ? closed : outcome;
-    return chirp_outputs_conclude(online->run, online->books.checkpoint.ledgers, online->analysed_s,
+    return chirp_outputs_conclude(online->run, online->state.checkpoint.ledgers, online->analysed_s,
                                   outcome, err);
 }
