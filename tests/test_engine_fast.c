@@ -87,7 +87,8 @@ static void with_templates_cut_for_early_warning(void **state)
     test_block *block = test_block_create(SECONDS, RATE, 0);
     test_block_add_signal(block, binary, 24, 30, 60);
     double below = 0, whole = 0;
-    for (double f_hz = 24; f_hz < RATE / 2.0; f_hz += 1.0 / 64) {
+    for (int k = 24 * 64; k < RATE / 2 * 64; k++) {
+        const double f_hz = k / 64.0;
         const double power = pow(f_hz, -7.0 / 3) / chirp_psd_at(&block->psd, f_hz);
         whole += power;
         below += f_hz < 0.98 * options.cut_hz ? power : 0;

@@ -106,6 +106,7 @@ static chirp_status keep_distinct(const band *b, entry *entries, size_t count, s
 {
     phases *kept_phases = NULL;
     size_t capacity = 0;
+    *kept = 0;
     chirp_status status = CHIRP_OK;
     for (size_t i = 0; i < count && entries[i].lead_s > 0 && status == CHIRP_OK; i++) {
         chirp_wave wave;
