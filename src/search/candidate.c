@@ -1,14 +1,13 @@
 #include "search/candidate.h"
 
+#include "core/clock.h"
+
 #include <math.h>
 #include <stdio.h>
-#include <time.h>
 
 double chirp_latency_s(const chirp_run *run, chirp_gps time)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    const double now_s = (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    const double now_s = chirp_read_clock_s(CLOCK_REALTIME);
     double waited_s = 0;
     for (int d = 0; d < run->detector_count; d++) {
         const double landed_s = chirp_source_landed_unix_s(run->options->source, d, time);

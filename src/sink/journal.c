@@ -3,6 +3,7 @@
 #include "sink/journal.h"
 
 #include "core/array.h"
+#include "core/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -116,25 +117,21 @@ static chirp_status write_durably(chirp_journal *journal, const char *bytes, siz
 chirp_status chirp_journal_append(chirp_journal *journal, const chirp_span_record *record,
                                   chirp_error *err)
 {
-    char *bytes = NULL;
-    size_t size;
-    FILE *to = open_memstream(&bytes, &size);
-    if (!to)
-        return chirp_fail_memory(err, journal->path);
+    chirp_text text;
+    CHIRP_TRY(chirp_text_begin(&text, err));
+    FILE *to = text.to;
     PUT(to, head, 0);
     PUT(to, span_row, record->span.start, record->span.end, record->threshold);
     for (int d = 0; d < record->detector_count; d++)
         put_detector(to, &record->ledgers[d], &record->singles[d]);
-    const bool whole = !ferror(to);
-    chirp_status status =
-        fclose(to) == 0 && whole ? CHIRP_OK : chirp_fail_memory(err, journal->path);
+    chirp_status status = chirp_text_end(&text, err);
     if (status == CHIRP_OK) {
-        const size_t rest = size - sizeof(head);
-        const head first = {FORMAT, crc32_z(0, (Bytef *)bytes + sizeof(head), rest), rest};
-        memcpy(bytes, &first, sizeof first);
-        status = write_durably(journal, bytes, size, err);
+        const size_t rest = text.size - sizeof(head);
+        const head first = {FORMAT, crc32_z(0, (Bytef *)text.bytes + sizeof(head), rest), rest};
+        memcpy(text.bytes, &first, sizeof first);
+        status = write_durably(journal, text.bytes, text.size, err);
     }
-    free(bytes);
+    chirp_text_free(&text);
     return status;
 }
 

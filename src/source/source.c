@@ -52,7 +52,7 @@ chirp_status chirp_source_feed(chirp_source *source, chirp_ifo ifo, chirp_feed *
 
 double chirp_written_unix_s(const struct stat *info)
 {
-    return (double)info->st_mtim.tv_sec + 1e-9 * (double)info->st_mtim.tv_nsec;
+    return chirp_timespec_s(info->st_mtim);
 }
 
 chirp_status chirp_source_add(chirp_source *source, const chirp_channel *channel, const char *path,

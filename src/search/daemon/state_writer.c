@@ -60,13 +60,6 @@ static chirp_status keep(void *context, void *job, chirp_error *err)
     return chirp_state_add(w->state, &d->record, err);
 }
 
-static double thread_time_s(void)
-{
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
-}
-
 static chirp_status renew_files(void *context, chirp_error *err)
 {
     chirp_state_writer *w = context;
@@ -82,11 +75,13 @@ static chirp_status renew_files(void *context, chirp_error *err)
         w->checkpoint_period_s = fmin(2 * w->checkpoint_period_s, CHECKPOINT_PERIOD_S);
     }
     if (w->summary_stale && chirp_clock_s() >= w->summary_due_s) {
-        const double before_s = thread_time_s();
+        const double before_s = chirp_read_clock_s(CLOCK_THREAD_CPUTIME_ID);
         CHIRP_TRY(chirp_state_write_summary(w->state, "running", err));
         w->summary_stale = false;
         w->summary_due_s =
-            chirp_clock_s() + fmax((thread_time_s() - before_s) / SUMMARY_SHARE, SUMMARY_PERIOD_S);
+            chirp_clock_s() +
+            fmax((chirp_read_clock_s(CLOCK_THREAD_CPUTIME_ID) - before_s) / SUMMARY_SHARE,
+                 SUMMARY_PERIOD_S);
     }
     return CHIRP_OK;
 }
