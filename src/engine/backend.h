@@ -24,6 +24,7 @@ extern "C" {
     X(cut_screen, 512)            \
     X(outer_loudness, 512)        \
     X(cut_fine, 512)              \
+    X(cut_brief, 256)             \
     X(treble, 256)                \
     X(treble_peaks, 64)           \
     X(unrest, 1024)               \

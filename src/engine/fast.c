@@ -23,7 +23,8 @@ static void load_plan(chirp_worker *worker, const chirp_plan *plan)
         chirp_worker_mirror(worker, CHIRP_BUFFER_SCREEN_TABLES, &plan->screen, sizeof plan->screen);
     fast->fine_positions =
         chirp_worker_mirror(worker, CHIRP_BUFFER_FINE_POSITIONS, plan->fine_positions,
-                            plan->fine_length / 2 * sizeof(float));
+                            (plan->fine_length + plan->brief_length) / 2 * sizeof(float));
+    fast->brief_band = plan->brief_band;
     fast->step = plan->step;
     fast->edge_rows = plan->edge_rows;
     fast->treble_reach = plan->treble_reach;
@@ -57,8 +58,8 @@ static int group_room(const chirp_worker *worker, const chirp_plan *plan)
 {
     const chirp_job *job = &worker->job;
     /* The FFTs need as much again as the series, and the packed blocks less than the screen's. */
-    const size_t bytes =
-        2 * series_bytes(job) + 2 * spectra_bytes(job->fast.screen) + spectra_bytes(job->fast.fine);
+    const size_t bytes = 2 * series_bytes(job) + 2 * spectra_bytes(job->fast.screen) +
+                         spectra_bytes(job->fast.fine) + spectra_bytes(job->fast.brief);
     const size_t ideal = worker->backend->reference_samples / job->length;
     return chirp_worker_fit(worker, CHIRP_MIN(ideal, (size_t)plan->groups.count), bytes, 0.25);
 }
@@ -107,6 +108,8 @@ void chirp_fast_take_room(chirp_worker *worker, const chirp_plan *plan)
                                                groups * spectra_bytes(fast->screen));
     fast->fine_spectra =
         chirp_worker_buffer(worker, CHIRP_BUFFER_FINE_SPECTRA, groups * spectra_bytes(fast->fine));
+    fast->brief_spectra = chirp_worker_buffer(worker, CHIRP_BUFFER_BRIEF_SPECTRA,
+                                              groups * spectra_bytes(fast->brief));
     fast->packed =
         chirp_worker_buffer(worker, CHIRP_BUFFER_PACKED, blocks * worker->backend->packed_bytes);
     fast->loudness = chirp_worker_buffer(
@@ -132,6 +135,8 @@ void chirp_fast_load_block(chirp_worker *worker, const chirp_round *round)
     fast->screen = cut_of(job, CHIRP_SCREEN_ROWS * row,
                           (CHIRP_SCREEN_ROWS - 2 * plan->edge_rows) * row, shift);
     fast->fine = cut_of(job, plan->fine_length, plan->fine_length / 2, shift);
+    if (plan->brief_length)
+        fast->brief = cut_of(job, plan->brief_length, plan->brief_length / 2, 0);
     fast->hit_room = job->length / 128;
     fast->refined_room = job->length / 1024;
 
@@ -153,12 +158,21 @@ int chirp_fast_run_end(const chirp_worker *worker, const chirp_round *round, int
     return end;
 }
 
+static void transform_blocks(chirp_worker *worker, chirp_step cutting, chirp_cut cut,
+                             chirp_complex *spectra)
+{
+    const int blocks = worker->job.fast.group_count * cut.count;
+    chirp_worker_run(worker, cutting, blocks);
+    if (blocks > 0)
+        chirp_worker_fft(worker, CHIRP_FFT_FORWARD, cut.length / 2, blocks, spectra, spectra);
+}
+
 static void filter_references(chirp_worker *worker, int first, int end)
 {
     const chirp_job *job = &worker->job;
     chirp_fast_job *fast = &worker->job.fast;
     const int groups = end - first;
-    const int screens = groups * fast->screen.count, fines = groups * fast->fine.count;
+
     fast->first_group = first;
     fast->group_count = groups;
     chirp_worker_run(worker, CHIRP_STEP_reference_cycles, groups);
@@ -168,14 +182,10 @@ static void filter_references(chirp_worker *worker, int first, int end)
 
     chirp_worker_run(worker, CHIRP_STEP_outer_loudness,
                      job->chisq_bins ? groups * 2 * CHIRP_OUTER_BLOCKS : 0);
-    chirp_worker_run(worker, CHIRP_STEP_cut_screen, screens);
-    chirp_worker_fft(worker, CHIRP_FFT_FORWARD, fast->screen.length / 2, screens,
-                     fast->screen_spectra, fast->screen_spectra);
-    chirp_worker_run(worker, CHIRP_STEP_pack, screens);
-
-    chirp_worker_run(worker, CHIRP_STEP_cut_fine, fines);
-    chirp_worker_fft(worker, CHIRP_FFT_FORWARD, fast->fine.length / 2, fines, fast->fine_spectra,
-                     fast->fine_spectra);
+    transform_blocks(worker, CHIRP_STEP_cut_screen, fast->screen, fast->screen_spectra);
+    chirp_worker_run(worker, CHIRP_STEP_pack, groups * fast->screen.count);
+    transform_blocks(worker, CHIRP_STEP_cut_fine, fast->fine, fast->fine_spectra);
+    transform_blocks(worker, CHIRP_STEP_cut_brief, fast->brief, fast->brief_spectra);
     chirp_worker_end_stage(worker, CHIRP_STAGE_REFERENCES);
     worker->profile.references += groups;
 }

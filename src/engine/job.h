@@ -23,7 +23,8 @@ enum {
     CHIRP_OUTER_BLOCKS =
         32, /* either side of the screen's, of which only the loudness is measured */
 
-    CHIRP_HIT_SPAN = 16 /* samples that one hit stands for */
+    CHIRP_HIT_SPAN = 16,    /* samples that one hit stands for */
+    CHIRP_NARROW_BANDS = 32 /* into which refinement divides the frequencies */
 };
 
 /* A template gives no trigger with less than this share of its power in valid data. */
@@ -106,7 +107,8 @@ typedef struct {
     chirp_slack sampled, interpolated;
     int hit_count; /* may exceed the room for hits */
     int first_peak, peak_count;
-    int skipped; /* a filler, or handed to the direct path */
+    int is_brief; /* its filter is short enough, at high frequencies, for a brief block */
+    int skipped;  /* a filler, or handed to the direct path */
 } chirp_ratio;
 
 /* What the screen's |z|^2 must exceed in one row. */
@@ -122,7 +124,7 @@ typedef struct {
 } chirp_hit;
 enum { CHIRP_HIT_OUTSHONE, CHIRP_HIT_WITNESS, CHIRP_HIT_CONTENDER };
 
-/* One member's ratio at every bin of a fine block. Only the CPU keeps this. */
+/* One member's ratio at each of the fine positions. Only the CPU keeps this. */
 typedef struct {
     int *slot;
     float *cycles, *amplitude;
@@ -157,8 +159,12 @@ typedef struct {
     int step;      /* samples for each screen sample */
     int edge_rows; /* at each end of a screen block, which wrap-around spoils */
     chirp_cut screen, fine;
+    /* Short blocks, in which refinement takes the frequencies from the narrow band `brief_band` up;
+     * there may be none. */
+    chirp_cut brief;
+    int brief_band;
     const chirp_screen_tables *tables;
-    const float *fine_positions;
+    const float *fine_positions; /* for each bin of a fine block, and then of a brief one */
 
     int k_treble;        /* the first bin that the screen partly misses */
     float treble_power;  /* the integral of p(f) from there */
@@ -171,6 +177,7 @@ typedef struct {
     chirp_complex *series;         /* [group][length / 2] */
     chirp_complex *screen_spectra; /* [group][block][screen.length / 2] */
     chirp_complex *fine_spectra;   /* [group][block][fine.length / 2] */
+    chirp_complex *brief_spectra;  /* likewise */
     void *packed;    /* the screen's bins, in the form that the device's screen reads */
     float *loudness; /* raw SNR of what each block holds beyond noise; see chirp_loudness_of */
 

@@ -199,6 +199,18 @@ static chirp_status group(chirp_plan *plan, int edge_rows, chirp_error *err)
                              err);
 }
 
+/* Above some 200 Hz a member differs from its reference by milliseconds, so blocks of 2 s will do
+ * for most of the bins. They repay their making only where there are many hits to refine. */
+static void choose_brief(chirp_plan *plan)
+{
+    const int rate = plan->options.sample_rate_hz,
+              members = plan->groups.starts[plan->groups.count];
+    if (rate < 2048 || plan->options.snr_threshold >= 5 || members < 8 * plan->groups.count)
+        return;
+    plan->brief_length = 2 * rate;
+    plan->brief_band = (int)ceil(224.0 * 2 * CHIRP_NARROW_BANDS / rate);
+}
+
 static chirp_status plan_fast(chirp_plan *plan, chirp_error *err)
 {
     const int rate = plan->options.sample_rate_hz, screen_s = screen_seconds(plan);
@@ -211,10 +223,13 @@ static chirp_status plan_fast(chirp_plan *plan, chirp_error *err)
         CHIRP_TRY(group(plan, best_edge_rows(plan), err));
     if (plan->groups.count == 0)
         return CHIRP_OK;
-    plan->fine_positions = calloc(plan->fine_length / 2, sizeof(float));
+    choose_brief(plan);
+    plan->fine_positions = calloc((plan->fine_length + plan->brief_length) / 2, sizeof(float));
     if (!plan->fine_positions)
         return chirp_fail_memory(err, "the fast engine's tables");
     fill_positions(plan, plan->fine_length, plan->fine_length / 2, plan->fine_positions);
+    fill_positions(plan, plan->brief_length, plan->brief_length / 2,
+                   plan->fine_positions + plan->fine_length / 2);
     fill_screen_tables(plan);
     find_treble(plan);
     return CHIRP_OK;

@@ -19,7 +19,8 @@ typedef struct {
     chirp_direct_list direct, timed; /* frequency-domain and time-domain */
 
     chirp_groups groups;
-    int step, fine_length; /* in samples */
+    int step, fine_length, brief_length; /* in samples */
+    int brief_band;
     int edge_rows;
     double treble_hz;
     int treble_reach;

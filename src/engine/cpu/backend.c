@@ -114,7 +114,7 @@ static void run(chirp_device *device, chirp_step step, const chirp_job *shared, 
 #define STEP_FUNCTION(name, lanes) run_##name,
     static void (*const steps[])(const chirp_job *, int) = {CHIRP_SHARED_STEPS(STEP_FUNCTION)};
     chirp_job job = *shared;
-    const size_t bins = (size_t)job.fast.fine.length / 2;
+    const size_t bins = (size_t)(job.fast.fine.length + job.fast.brief.length) / 2;
     float *spread = grow(device, &device->ratio, (2 * bins + 1) * sizeof *spread);
     if (step == CHIRP_STEP_screen && !device->screen) {
         device->screen = chirp_cpu_screen_create(job.fast.tables);

@@ -22,10 +22,16 @@ CHIRP_TEAM chirp_polar chirp_fine_ratio(const chirp_job *job, int slot, int k)
 CHIRP_TEAM void chirp_prepare_fine_ratio(const chirp_job *job, int slot)
 {
     const chirp_ratio_cache *cache = &job->fast.cache;
-    if (*cache->slot != slot)
-        chirp_cpu_spread_ratio(&job->fast.ratios[slot], job->fast.fine_positions,
-                               job->fast.fine.length / 2, cache->cycles, cache->amplitude);
+    if (*cache->slot == slot)
+        return;
     *cache->slot = slot;
+    const chirp_ratio *ratio = &job->fast.ratios[slot];
+    const float *positions = job->fast.fine_positions;
+    const int bins = job->fast.fine.length / 2;
+    chirp_cpu_spread_ratio(ratio, positions, bins, cache->cycles, cache->amplitude);
+    if (ratio->is_brief)
+        chirp_cpu_spread_ratio(ratio, positions + bins, job->fast.brief.length / 2,
+                               cache->cycles + bins, cache->amplitude + bins);
 }
 
 CHIRP_TEAM chirp_polar chirp_fine_ratio(const chirp_job *job, int slot, int k)
@@ -37,11 +43,12 @@ CHIRP_TEAM chirp_polar chirp_fine_ratio(const chirp_job *job, int slot, int k)
 
 #endif
 
-/* One member at one time. Frequencies here are in bins of the fine block. */
+/* One member at one time. Frequencies here are in bins of the block. */
 typedef struct {
     const chirp_complex *spectrum;
-    int slot, offset; /* the time, in samples from the block's start */
-    float low, high;  /* the member's band */
+    int length, first_position; /* of the block; see fine_positions */
+    int slot, offset;           /* the time, in samples from the block's start */
+    float low, high;            /* the member's band */
 } chirp_fine_view;
 
 CHIRP_HD float chirp_fine_bins(const chirp_job *job, double f_hz)
@@ -66,10 +73,34 @@ CHIRP_TEAM chirp_fine_view chirp_view_at(const chirp_job *job, int slot, int sam
     /* Where the edge is the reference's, the block has blurred it, and all the blur counts. */
     const int own_low = chirp_starts_late(job, shape);
     const chirp_fine_view view = {
-        fast->fine_spectra + index * (cut.length / 2), slot, sample - cut.origin - block * cut.hop,
+        fast->fine_spectra + index * (cut.length / 2),
+        cut.length,
+        0,
+        slot,
+        sample - cut.origin - block * cut.hop,
         chirp_fine_bins(job, own_low ? chirp_bin_edge_hz(job, shape->k_low) : job->f_low_hz / 2),
         chirp_fine_bins(job, chirp_bin_edge_hz(job, shape->k_high))};
     chirp_prepare_fine_ratio(job, slot);
+    return view;
+}
+
+/* The same member at the same time, in a brief block. At high frequencies it has no delay. */
+CHIRP_HD chirp_fine_view chirp_brief_view(const chirp_job *job, const chirp_fine_view *fine,
+                                          int sample)
+{
+    const chirp_fast_job *fast = &job->fast;
+    const chirp_cut cut = fast->brief;
+    const int block = (sample - cut.origin - cut.length / 4) / cut.hop;
+    const size_t index =
+        (size_t)(fast->members[fine->slot].group - fast->first_group) * cut.count + block;
+    const float scale = (float)cut.length / fine->length;
+    const chirp_fine_view view = {fast->brief_spectra + index * (cut.length / 2),
+                                  cut.length,
+                                  fine->length / 2,
+                                  fine->slot,
+                                  sample - cut.origin - block * cut.hop,
+                                  fine->low * scale,
+                                  fine->high * scale};
     return view;
 }
 
@@ -77,7 +108,7 @@ CHIRP_TEAM chirp_fine_view chirp_view_at(const chirp_job *job, int slot, int sam
 CHIRP_TEAM chirp_complex chirp_fine_term(const chirp_job *job, const chirp_fine_view *view, int k,
                                          float cycles, float share)
 {
-    const chirp_polar ratio = chirp_fine_ratio(job, view->slot, k);
+    const chirp_polar ratio = chirp_fine_ratio(job, view->slot, view->first_position + k);
     return chirp_cmul(chirp_cscale(view->spectrum[k], ratio.amplitude * share),
                       chirp_turnf(ratio.cycles + cycles));
 }

@@ -164,6 +164,36 @@ CHIRP_TEAM void chirp_fill_pieces(const chirp_job *job, int slot, const double *
     }
 }
 
+/* Whether a sharp edge of this density, over 4 pi^2, would spoil z too much in tapered blocks of
+ * this length. At worst, a peak is 3/16 and 11/16 of a block from the middles of its tapers. */
+CHIRP_HD int chirp_edge_spoils(const chirp_job *job, float edge, int length)
+{
+    const float most_variance = 1.5e-4f;
+    return edge * (16.f / 3 + 16.f / 11) * job->rate_hz > most_variance * length;
+}
+
+/* A peak is an eighth of a brief block clear of its tapers, and half of that is left for ringing.
+ */
+CHIRP_TEAM int chirp_suits_brief(const chirp_job *job, int slot, float edge)
+{
+    const chirp_fast_job *fast = &job->fast;
+    if (fast->brief.count == 0 || chirp_edge_spoils(job, edge, fast->brief.length))
+        return 0;
+    const float from_hz = (float)(fast->brief_band * job->rate_hz / (2 * CHIRP_NARROW_BANDS));
+    const float end_hz = job->shapes[slot].k_high * (float)job->df_hz;
+    const float most_s = fast->brief.length / (16.0f * job->rate_hz);
+    float too_long = 0;
+    CHIRP_SHARE(i, 0, CHIRP_INTERVALS / 2)
+    {
+        const float *cycles = fast->ratios[slot].pieces[i].cycles;
+        const float low_hz = job->noise.intervals[2 * i].low_hz;
+        const float high_hz = job->noise.intervals[2 * i + 1].high_hz;
+        too_long += high_hz > from_hz && low_hz < end_hz &&
+                    fabsf(cycles[1] + cycles[2]) > most_s * (high_hz - low_hz);
+    }
+    return chirp_team_sum(too_long) == 0;
+}
+
 /* Hands a member to the direct path, for this block. One lane calls it. */
 CHIRP_TEAM void chirp_reject(const chirp_job *job, int slot)
 {
@@ -176,7 +206,7 @@ CHIRP_TEAM void chirp_step_ratio(const chirp_job *job, int slot)
 {
     /* An edge of density p, T seconds from where a block ends, leaves an error of variance
      * p / (4 pi^2 T) in z. A screen block wraps round instead, which doubles that. */
-    const float screen_guard_s = 0.05f, rounding = 0.015f, most_fine_variance = 1.5e-4f;
+    const float screen_guard_s = 0.05f, rounding = 0.015f;
     CHIRP_TEAM_SHARED double cycles[CHIRP_INTERVALS + 1];
     const chirp_wave *wave = &job->waves[job->ids[slot]];
     chirp_shape *shape = &job->shapes[slot];
@@ -191,15 +221,15 @@ CHIRP_TEAM void chirp_step_ratio(const chirp_job *job, int slot)
     const chirp_slack sampled = chirp_slack_of(job, shape, carrier_hz, spacing_s, 0.5f, variance);
     const chirp_slack interpolated =
         chirp_slack_of(job, shape, carrier_hz, spacing_s / CHIRP_SCREEN_OFFSETS, 0, variance);
+    const int is_brief = chirp_suits_brief(job, slot, edge);
     if (CHIRP_LANE == 0) {
         chirp_ratio *ratio = &job->fast.ratios[slot];
+        ratio->is_brief = is_brief;
         ratio->sampled = sampled;
         ratio->interpolated = interpolated;
         ratio->hit_count = ratio->peak_count = 0;
         ratio->skipped = job->fast.members[slot].filler || !(shape->power > 0);
-        /* At worst, a peak is 3/16 and 11/16 of a fine block from the middles of its tapers. */
-        const float fine_s = (float)job->fast.fine.length / job->rate_hz;
-        if (!ratio->skipped && edge * (16.f / 3 + 16.f / 11) / fine_s > most_fine_variance)
+        if (!ratio->skipped && chirp_edge_spoils(job, edge, job->fast.fine.length))
             chirp_reject(job, slot);
     }
 }

@@ -120,12 +120,23 @@ CHIRP_TEAM void chirp_step_outer_loudness(const chirp_job *job, int item)
                         is_inside ? chirp_copy_block(job, cut, group, block, 0, 0, NULL) : 0);
 }
 
-/* Step, for each fine block of each group. The taper keeps what wraps round out of the middle. */
+/* The taper keeps what wraps round out of the middle. */
+CHIRP_TEAM void chirp_cut_tapered(const chirp_job *job, chirp_cut cut, int item, chirp_complex *out)
+{
+    chirp_copy_block(job, cut, item / cut.count, item % cut.count, cut.length / 16, 1,
+                     out + (size_t)item * (cut.length / 2));
+}
+
+/* Step, for each fine block of each group. */
 CHIRP_TEAM void chirp_step_cut_fine(const chirp_job *job, int item)
 {
-    const chirp_cut cut = job->fast.fine;
-    chirp_copy_block(job, cut, item / cut.count, item % cut.count, cut.length / 16, 1,
-                     job->fast.fine_spectra + (size_t)item * (cut.length / 2));
+    chirp_cut_tapered(job, job->fast.fine, item, job->fast.fine_spectra);
+}
+
+/* Step, for each brief block of each group. */
+CHIRP_TEAM void chirp_step_cut_brief(const chirp_job *job, int item)
+{
+    chirp_cut_tapered(job, job->fast.brief, item, job->fast.brief_spectra);
 }
 
 #endif

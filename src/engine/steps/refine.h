@@ -6,11 +6,13 @@
 
 /* Adds a narrow band's part of z at each sample of a hit, whose middle is the view's time. Across
  * the band and the hit the phase turns by under 0.4 rad, so three terms of its series do.
- * `whole` says that the member's band holds all of this one. */
+ * `whole` says that all of each bin counts. Otherwise the band fades in if `fade` is 1, and out if
+ * it is -1. */
 CHIRP_TEAM void chirp_add_narrow_band(const chirp_job *job, const chirp_fine_view *view, int first,
-                                      int width, int whole, chirp_complex *z)
+                                      int width, int whole, int fade, chirp_complex *z)
 {
-    const int middle = first + width / 2, length = job->fast.fine.length;
+    const int middle = first + width / 2, length = view->length;
+    const float fade_a_bin = 2.0f * fade / width, fade_middle = fade ? 0 : 1;
     const float turn = chirp_delay_cycles(middle, view->offset, length),
                 turn_a_bin = (float)view->offset / length;
     float re0 = 0, im0 = 0, re1 = 0, im1 = 0, re2 = 0, im2 = 0;
@@ -20,7 +22,9 @@ CHIRP_TEAM void chirp_add_narrow_band(const chirp_job *job, const chirp_fine_vie
         const float x = (float)(k - middle);
         const chirp_complex term =
             chirp_fine_term(job, view, k, turn + x * turn_a_bin,
-                            whole ? 1 : chirp_bin_share(k, view->low, view->high));
+                            whole ? 1
+                                  : chirp_bin_share(k, view->low, view->high) *
+                                        chirp_smooth_step(fade_middle + x * fade_a_bin));
         re0 += term.re, im0 += term.im;
         re1 += x * term.re, im1 += x * term.im;
         re2 += x * x * term.re, im2 += x * x * term.im;
@@ -36,6 +40,22 @@ CHIRP_TEAM void chirp_add_narrow_band(const chirp_job *job, const chirp_fine_vie
             chirp_cmake(m0.re - w * (m1.im + w / 2 * m2.re), m0.im + w * (m1.re - w / 2 * m2.im));
         z[i] = chirp_cadd(
             z[i], chirp_cmul(series, chirp_turnf(chirp_delay_cycles(middle, delay, length))));
+    }
+}
+
+/* Adds those of the narrow bands from `first` to `end` that hold some of the member. The one that
+ * is shared with a block of another length fades as `fade` says. */
+CHIRP_TEAM void chirp_add_narrow_bands(const chirp_job *job, const chirp_fine_view *view, int first,
+                                       int end, int fade, chirp_complex *z)
+{
+    const int width = view->length / (2 * CHIRP_NARROW_BANDS);
+    end = CHIRP_MIN(end, (int)(view->high + 0.5f) / width + 1);
+    for (int band = CHIRP_MAX(first, (int)(view->low + 0.5f) / width); band < end; band++) {
+        const int k = band * width, own_fade = band == job->fast.brief_band ? fade : 0;
+        if (k > view->low + 1 && k + width < view->high && !own_fade)
+            chirp_add_narrow_band(job, view, k, width, 1, 0, z);
+        else
+            chirp_add_narrow_band(job, view, k, width, 0, own_fade, z);
     }
 }
 
@@ -74,12 +94,13 @@ CHIRP_TEAM void chirp_refine_hit(const chirp_job *job, int first, int end, chirp
     {
         z[i] = chirp_cmake(0, 0);
     }
-    const int width = job->fast.fine.length / 64, top = chirp_run_above(job, view.high);
-    for (int k = chirp_run_below(view.low) / width * width; k < top; k += width)
-        if (k > view.low + 1 && k + width < view.high)
-            chirp_add_narrow_band(job, &view, k, width, 1, z);
-        else
-            chirp_add_narrow_band(job, &view, k, width, 0, z);
+    const int is_brief = job->fast.ratios[view.slot].is_brief, band = job->fast.brief_band;
+    chirp_add_narrow_bands(job, &view, 0, is_brief ? band + 1 : (int)CHIRP_NARROW_BANDS, -is_brief,
+                           z);
+    if (is_brief) {
+        const chirp_fine_view brief = chirp_brief_view(job, &view, hit->first + CHIRP_HIT_SPAN / 2);
+        chirp_add_narrow_bands(job, &brief, band, CHIRP_NARROW_BANDS, 1, z);
+    }
     chirp_team_sync();
     if (CHIRP_LANE == 0)
         chirp_weigh_hit(job, z, first, end, hit);
