@@ -2,6 +2,7 @@
 
 #include "chirp/bank.h"
 #include "core/clock.h"
+#include "core/threads.h"
 #include "dsp/fft.h"
 #include "engine/devices.h"
 #include "engine/direct.h"
@@ -69,10 +70,9 @@ static chirp_status check_options(const chirp_engine_options *options, size_t co
     return CHIRP_OK;
 }
 
-static chirp_status open_workers(chirp_engine *engine, chirp_error *err)
+static chirp_status open_workers(chirp_engine *engine, const chirp_engine_options *options,
+                                 chirp_error *err)
 {
-    const chirp_engine_options *options = &engine->plan->options;
-    chirp_tables_init(&engine->tables, options->f_low_hz, options->cut_hz, options->sample_rate_hz);
     const chirp_devices *devices = &options->devices;
     const int count = devices->gpu_count ? devices->gpu_count : omp_get_max_threads();
     engine->workers = calloc(count, sizeof *engine->workers);
@@ -85,12 +85,45 @@ static chirp_status open_workers(chirp_engine *engine, chirp_error *err)
     return CHIRP_OK;
 }
 
-/* Completes an engine whose planning gave `status`, or frees it. */
-static chirp_status complete(chirp_engine **engine, chirp_status status, chirp_error *err)
+typedef struct {
+    chirp_engine *engine;
+    const chirp_engine_options *options;
+    chirp_status status;
+    chirp_error error;
+} opening;
+
+static void *open_aside(void *context)
 {
-    if (status == CHIRP_OK)
-        status = open_workers(*engine, err);
-    if (status != CHIRP_OK) {
+    opening *o = context;
+    o->status = open_workers(o->engine, o->options, &o->error);
+    return NULL;
+}
+
+/* A GPU takes about as long to start as a large bank does to plan, so the two go side by side. */
+static chirp_status plan_and_open(chirp_engine *engine, const chirp_engine_options *options,
+                                  const chirp_template *templates, size_t count, chirp_error *err)
+{
+    pthread_t thread;
+    opening opened = {.engine = engine, .options = options};
+    if (options->devices.gpu_count > 0)
+        CHIRP_TRY(chirp_thread_start(&thread, open_aside, &opened, err));
+    chirp_status status = chirp_plan_make(options, templates, count, &engine->own_plan, err);
+    if (options->devices.gpu_count > 0)
+        pthread_join(thread, NULL);
+    else
+        open_aside(&opened);
+    chirp_keep_failure(opened.status, &opened.error, &status, err);
+    return status;
+}
+
+/* Completes an engine whose making so far gave `status`, or frees it. */
+static chirp_status complete(chirp_engine **engine, chirp_status status)
+{
+    if (status == CHIRP_OK) {
+        const chirp_engine_options *options = &(*engine)->plan->options;
+        chirp_tables_init(&(*engine)->tables, options->f_low_hz, options->cut_hz,
+                          options->sample_rate_hz);
+    } else {
         chirp_engine_free(*engine);
         *engine = NULL;
     }
@@ -107,7 +140,7 @@ chirp_status chirp_engine_create(const chirp_engine_options *options,
     if (!engine)
         return chirp_fail_memory(err, "the engine");
     engine->plan = &engine->own_plan;
-    return complete(out, chirp_plan_make(options, templates, count, &engine->own_plan, err), err);
+    return complete(out, plan_and_open(engine, options, templates, count, err));
 }
 
 chirp_status chirp_engine_twin(const chirp_engine *original, chirp_engine **out, chirp_error *err)
@@ -115,7 +148,7 @@ chirp_status chirp_engine_twin(const chirp_engine *original, chirp_engine **out,
     if (!(*out = calloc(1, sizeof **out)))
         return chirp_fail_memory(err, "the engine");
     (*out)->plan = original->plan;
-    return complete(out, CHIRP_OK, err);
+    return complete(out, open_workers(*out, &original->plan->options, err));
 }
 
 void chirp_engine_free(chirp_engine *engine)

@@ -43,12 +43,38 @@ static track track_of(const chirp_group_options *options, const chirp_wave *wave
     return t;
 }
 
+/* Sorting these is much quicker than sorting tracks. */
+typedef struct {
+    float delay_s;
+    uint32_t id;
+} length;
+
 static int longest_first(const void *a, const void *b)
 {
-    const track *x = a, *y = b;
-    if (x->delays_s[0] != y->delays_s[0])
-        return x->delays_s[0] > y->delays_s[0] ? -1 : 1;
+    const length *x = a, *y = b;
+    if (x->delay_s != y->delay_s)
+        return x->delay_s > y->delay_s ? -1 : 1;
     return x->id < y->id ? -1 : 1;
+}
+
+/* The templates' tracks, longest first; NULL if there is no memory. */
+static track *sorted_tracks(const chirp_group_options *options, const chirp_wave *waves,
+                            const uint32_t *ids, size_t count)
+{
+    length *lengths = calloc(count + 1, sizeof *lengths);
+    track *tracks = lengths ? calloc(count + 1, sizeof *tracks) : NULL;
+    if (tracks) {
+#pragma omp parallel for if (count > 4096)
+        for (size_t i = 0; i < count; i++)
+            lengths[i] =
+                (length){(float)chirp_wave_delay_s(&waves[ids[i]], options->f_low_hz), ids[i]};
+        qsort(lengths, count, sizeof *lengths, longest_first);
+#pragma omp parallel for if (count > 4096)
+        for (size_t i = 0; i < count; i++)
+            tracks[i] = track_of(options, &waves[lengths[i].id], lengths[i].id);
+    }
+    free(lengths);
+    return tracks;
 }
 
 static lag lag_of(const track *member, const track *reference)
@@ -177,7 +203,7 @@ chirp_status chirp_groups_make(const chirp_group_options *options, const chirp_w
                                uint32_t *ids, size_t *count, chirp_groups *out, chirp_error *err)
 {
     const size_t n = *count, most_groups = n / options->least_members + 1;
-    track *tracks = calloc(n + 1, sizeof *tracks);
+    track *tracks = sorted_tracks(options, waves, ids, n);
     out->reference_ids = calloc(most_groups, sizeof *out->reference_ids);
     out->starts = calloc(most_groups + 1, sizeof *out->starts);
     out->ids = calloc(n + most_groups, sizeof *out->ids);
@@ -186,10 +212,6 @@ chirp_status chirp_groups_make(const chirp_group_options *options, const chirp_w
         free(tracks);
         return chirp_fail_memory(err, "the bank's groups");
     }
-#pragma omp parallel for if (n > 4096)
-    for (size_t i = 0; i < n; i++)
-        tracks[i] = track_of(options, &waves[ids[i]], ids[i]);
-    qsort(tracks, n, sizeof *tracks, longest_first);
 
     const float spread_s = (float)options->spread_s;
     *count = 0;

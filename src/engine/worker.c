@@ -35,13 +35,16 @@ void *chirp_worker_buffer(chirp_worker *worker, chirp_buffer which, size_t bytes
     /* A buffer that has grown once will again: leave it room, if there is plenty. */
     if (worker->buffers[which].bytes && worker->used + 4 * bytes < worker->budget)
         bytes += bytes / 2;
-    void *memory = worker->used + bytes <= worker->budget
-                       ? worker->backend->allocate(worker->device, bytes)
-                       : NULL;
+    const int fits = worker->used + bytes <= worker->budget;
+    void *memory = fits ? worker->backend->allocate(worker->device, bytes) : NULL;
     worker->buffers[which].memory = memory;
     worker->buffers[which].bytes = memory ? bytes : 0;
     worker->used += worker->buffers[which].bytes;
-    if (!memory)
+    if (!memory && fits)
+        worker->status =
+            chirp_fail(&worker->error, CHIRP_ERR_MEMORY, "%s: out of memory for %zu MiB more",
+                       worker->info.name, (bytes >> 20) + 1);
+    else if (!memory)
         worker->status =
             chirp_fail(&worker->error, CHIRP_ERR_MEMORY,
                        "%s: too little memory: the search needs at least %zu MiB, and may use %zu",

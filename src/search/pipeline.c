@@ -1,5 +1,7 @@
 #include "search/pipeline.h"
 
+#include "core/threads.h"
+
 #include "core/hd.h"
 
 #include <pthread.h>
@@ -121,11 +123,11 @@ static size_t start_workers(flow *f)
             *w++ = (worker){.flow = f, .stage = i, .lane = lane, .done = lane / stage->lanes};
     }
     for (size_t i = 0; i < f->worker_count; i++) {
-        const int cause = pthread_create(&f->workers[i].thread, NULL, work, &f->workers[i]);
-        if (cause != 0) {
-            chirp_error err;
-            chirp_error_set(&err, "cannot start a thread: %s", strerror(cause));
-            end_at(f, 0, CHIRP_ERR_MEMORY, &err);
+        chirp_error err;
+        const chirp_status status =
+            chirp_thread_start(&f->workers[i].thread, work, &f->workers[i], &err);
+        if (status != CHIRP_OK) {
+            end_at(f, 0, status, &err);
             return i;
         }
     }
