@@ -3,6 +3,7 @@
 #include "source/names.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <string.h>
 
 /* A row whose type does not suit its field does not compile. */
@@ -217,7 +218,7 @@ chirp_status chirp_key_find(const char *name, const chirp_key **out, chirp_error
     for (*out = chirp_keys; (*out)->name; ++*out)
         if (matches(*out, name))
             return CHIRP_OK;
-    chirp_nearest nearest = {.word = name};
+    chirp_nearest nearest = {.word = name, .best = chirp_keys->name, .distance = INT_MAX};
     for (const chirp_key *key = chirp_keys; key->name; key++)
         chirp_nearest_offer(&nearest, key->name);
     return chirp_fail(err, CHIRP_ERR_CONFIG, "unknown setting '%s'; did you mean '%s'?", name,
