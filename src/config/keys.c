@@ -3,7 +3,6 @@
 #include "source/names.h"
 
 #include <ctype.h>
-#include <limits.h>
 #include <string.h>
 
 /* A row whose type does not suit its field does not compile. */
@@ -203,13 +202,18 @@ static int matches(const chirp_key *key, const char *name)
 }
 
 /* The table's row for each detector is named for H1, which may not be the one that was meant. */
-static chirp_key_values with_detector_of(const char *typed, const char *key)
+static chirp_key_values suggest(const char *typed)
 {
-    const char *dot = strrchr(typed, '.'), *own = strchr(key, '.') + 1;
-    const chirp_ifo meant = chirp_ifo_parse(dot ? dot + 1 : "");
+    chirp_nearest nearest = {.word = typed};
+    for (const chirp_key *key = chirp_keys; key->name; key++)
+        chirp_nearest_offer(&nearest, key->name);
     chirp_key_values out;
-    snprintf(out.text, sizeof out.text, "%.*s%s", (int)(own - key), key,
-             meant.text[0] && strcmp(own, "H1") == 0 ? meant.text : own);
+    snprintf(out.text, sizeof out.text, "%s", nearest.best);
+    const char *dot = strrchr(typed, '.');
+    const chirp_ifo meant = chirp_ifo_parse(dot ? dot + 1 : "");
+    char *detector = strstr(out.text, ".H1");
+    if (detector && meant.text[0])
+        memcpy(detector + 1, meant.text, sizeof meant.text);
     return out;
 }
 
@@ -218,11 +222,8 @@ chirp_status chirp_key_find(const char *name, const chirp_key **out, chirp_error
     for (*out = chirp_keys; (*out)->name; ++*out)
         if (matches(*out, name))
             return CHIRP_OK;
-    chirp_nearest nearest = {.word = name, .best = chirp_keys->name, .distance = INT_MAX};
-    for (const chirp_key *key = chirp_keys; key->name; key++)
-        chirp_nearest_offer(&nearest, key->name);
     return chirp_fail(err, CHIRP_ERR_CONFIG, "unknown setting '%s'; did you mean '%s'?", name,
-                      with_detector_of(name, nearest.best).text);
+                      suggest(name).text);
 }
 
 chirp_key_values chirp_key_describe(const chirp_key *key)
