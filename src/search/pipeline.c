@@ -1,8 +1,7 @@
 #include "search/pipeline.h"
 
-#include "core/threads.h"
-
 #include "core/hd.h"
+#include "core/threads.h"
 
 #include <pthread.h>
 #include <stdbool.h>
