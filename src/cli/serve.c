@@ -4,6 +4,7 @@
 #include "core/threads.h"
 #include "service/wake.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -125,6 +126,8 @@ static chirp_status run(cli_args *args, chirp_error *err)
     sigaction(SIGHUP, &(struct sigaction){.sa_handler = on_hangup, .sa_flags = SA_RESTART}, NULL);
     signal(SIGPIPE, SIG_IGN); /* a log that has lost its reader must not end the daemon */
     signal(SIGCHLD, SIG_DFL); /* if it came ignored, alert commands would have no exit status */
+    /* Left to itself, malloc comes to keep large buffers in heaps that fragment over the months. */
+    mallopt(M_MMAP_THRESHOLD, 1 << 18);
     return cli_stream(args, &(cli_task){.daemon = serve}, err);
 }
 
