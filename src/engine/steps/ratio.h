@@ -179,7 +179,7 @@ CHIRP_TEAM int chirp_suits_brief(const chirp_job *job, int slot, float edge)
     const chirp_fast_job *fast = &job->fast;
     if (fast->brief.count == 0 || chirp_edge_spoils(job, edge, fast->brief.length))
         return 0;
-    const float from_hz = (float)(fast->brief_band * job->rate_hz / (2 * CHIRP_NARROW_BANDS));
+    const float from_hz = (float)(fast->brief_band * job->rate_hz) / (2 * CHIRP_NARROW_BANDS);
     const float end_hz = job->shapes[slot].k_high * (float)job->df_hz;
     const float most_s = fast->brief.length / (16.0f * job->rate_hz);
     float too_long = 0;
