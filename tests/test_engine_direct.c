@@ -46,6 +46,32 @@ static void noise_has_mean_power_2_and_reduced_chisq_1(void **state)
     test_block_free(noise);
 }
 
+/* A few samples are summed band by band, and many come from an inverse FFT. */
+static void a_short_series_is_part_of_a_long_one(void **state)
+{
+    chirp_engine_options options = test_engine_options(state, CHIRP_ENGINE_DIRECT);
+    options.chisq_bins = 0;
+    test_block *noise = test_block_create(192, 2048, 2);
+    test_block_cut(noise, 140, 141);
+    for (size_t i = 0; i < CHIRP_COUNT(mixed); i++) {
+        chirp_block block = noise->block;
+        block.first = 300001, block.end = 310001;
+        chirp_triggers all = test_snr_series(&options, &mixed[i], &block, 1);
+        block.end = block.first + (i % 2 ? 512 : 7);
+        chirp_triggers few = test_snr_series(&options, &mixed[i], &block, 1);
+        assert_int_equal(few.count, block.end - block.first);
+        for (size_t j = 0; j < few.count; j++) {
+            const chirp_trigger got = few.items[j], want = all.items[j];
+            assert_int_equal(got.sample, want.sample);
+            assert_near(got.snr * cos((double)got.phase_rad - want.phase_rad), want.snr, 5e-4);
+            assert_near(got.snr * sin((double)got.phase_rad - want.phase_rad), 0, 5e-4);
+        }
+        chirp_triggers_free(&all);
+        chirp_triggers_free(&few);
+    }
+    test_block_free(noise);
+}
+
 /* TaylorT3 is left out: test signals are made in the frequency domain. */
 static void a_clean_signal_gives_its_snr_and_time(void **state)
 {
@@ -288,6 +314,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ON_BOTH(noise_has_mean_power_2_and_reduced_chisq_1),
+        ON_BOTH(a_short_series_is_part_of_a_long_one),
         ON_BOTH(a_clean_signal_gives_its_snr_and_time),
         ON_BOTH(a_taylort3_signal_gives_its_snr_time_and_norm),
         ON_BOTH(a_trigger_is_the_largest_sample_in_its_window),

@@ -6,6 +6,7 @@
 #include "chirp/psd.h"
 #include "chirp/template.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -125,6 +126,17 @@ chirp_status chirp_engine_filter(chirp_engine *engine, const chirp_block *block,
  * where too little of the template is covered. */
 chirp_status chirp_engine_series(chirp_engine *engine, const chirp_block *block, size_t template_id,
                                  int stride, chirp_triggers *out, chirp_error *err);
+
+/* The same in two parts, for many series from one block: load it, and then sample any templates,
+ * until another block is loaded or filtered. */
+typedef struct {
+    size_t first, end;
+    int stride;
+    bool with_chisq; /* which costs a pass over the block for each sample */
+} chirp_samples;
+chirp_status chirp_engine_load(chirp_engine *engine, const chirp_block *block, chirp_error *err);
+chirp_status chirp_engine_sample(chirp_engine *engine, size_t template_id, chirp_samples samples,
+                                 chirp_triggers *out, chirp_error *err);
 
 /* "fast" or "direct": what runs, which is direct when the fast engine suits no template. */
 const char *chirp_engine_name(const chirp_engine *engine);

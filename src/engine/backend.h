@@ -18,6 +18,8 @@ extern "C" {
     X(t3_power, 128)              \
     X(cluster, 512)               \
     X(series, 256)                \
+    X(window_moments, 32)         \
+    X(window, 128)                \
     X(exact_chisq, 512)           \
     X(reference, 256)             \
     X(reference_cycles, 256)      \

@@ -1,6 +1,7 @@
 #include "engine/direct.h"
 
 #include "engine/steps/peaks.h"
+#include "engine/steps/window.h"
 
 #include <stdlib.h>
 
@@ -82,16 +83,33 @@ static void find_peaks(chirp_worker *worker, int room)
     chirp_worker_end_stage(worker, CHIRP_STAGE_PEAKS);
 }
 
+static void sum_window(chirp_worker *worker, chirp_direct_list one, int count)
+{
+    chirp_job *job = &worker->job;
+    const int bands = chirp_window_bands(job);
+    chirp_start_batch(
+        worker, chirp_worker_upload(worker, CHIRP_BUFFER_IDS, one.ids, sizeof *one.ids), 1, 1);
+    job->moments = chirp_worker_buffer(worker, CHIRP_BUFFER_MOMENTS, bands * sizeof(chirp_moments));
+    chirp_worker_run(worker, CHIRP_STEP_shape, 1);
+    chirp_worker_run(worker, CHIRP_STEP_window_moments, bands);
+    chirp_worker_run(worker, CHIRP_STEP_window, count);
+}
+
 void chirp_direct_series(chirp_worker *worker, const chirp_round *round, chirp_direct_list one,
                          int stride)
 {
+    enum { LEAST_BAND = 32, MOST_SAMPLES = 4096 }; /* beyond these, an inverse FFT is quicker */
     chirp_job *job = &worker->job;
-    correlate(worker, one, 1);
     job->series_stride = stride;
     const int count = chirp_series_length(job);
     job->exact_peaks =
         chirp_worker_buffer(worker, CHIRP_BUFFER_EXACT_PEAKS, count * sizeof(chirp_peak));
-    chirp_worker_run(worker, CHIRP_STEP_series, chirp_chunks(count));
+    if (!one.t3 && stride == 1 && count <= MOST_SAMPLES && chirp_window_width(job) >= LEAST_BAND) {
+        sum_window(worker, one, count);
+    } else {
+        correlate(worker, one, 1);
+        chirp_worker_run(worker, CHIRP_STEP_series, chirp_chunks(count));
+    }
     chirp_end_batch(worker, round);
 }
 

@@ -284,28 +284,53 @@ chirp_status chirp_engine_filter(chirp_engine *engine, const chirp_block *block,
     return outcome(engine, err);
 }
 
-chirp_status chirp_engine_series(chirp_engine *engine, const chirp_block *block, size_t template_id,
-                                 int stride, chirp_triggers *out, chirp_error *err)
+chirp_status chirp_engine_load(chirp_engine *engine, const chirp_block *block, chirp_error *err)
 {
-    const chirp_plan *plan = engine->plan;
-    out->count = 0;
-    if (template_id >= plan->count || stride < 1)
-        return chirp_fail(err, CHIRP_ERR_CONFIG,
-                          "no series for template %zu of %zu with a stride of %d", template_id,
-                          plan->count, stride);
     CHIRP_TRY(check_block(engine, block, err));
     CHIRP_TRY(chirp_tables_fill(&engine->tables, block, err));
+    chirp_load_block(engine->workers,
+                     &(chirp_round){engine->plan, block, &engine->tables, NULL, 1});
+    chirp_worker_wait(engine->workers);
+    return outcome(engine, err);
+}
+
+chirp_status chirp_engine_sample(chirp_engine *engine, size_t template_id, chirp_samples samples,
+                                 chirp_triggers *out, chirp_error *err)
+{
+    const chirp_plan *plan = engine->plan;
+    chirp_worker *worker = &engine->workers[0];
+    chirp_job *job = &worker->job;
+    out->count = 0;
+    if (template_id >= plan->count || samples.stride < 1)
+        return chirp_fail(err, CHIRP_ERR_CONFIG,
+                          "no series for template %zu of %zu with a stride of %d", template_id,
+                          plan->count, samples.stride);
+    const chirp_block loaded = {
+        .length = (size_t)job->length, .first = samples.first, .end = samples.end};
+    CHIRP_TRY(check_block(engine, &loaded, err));
     uint32_t id = (uint32_t)template_id;
     chirp_direct_list one = {1, &id, NULL};
     for (size_t i = 0; i < plan->timed.count; i++)
         if (plan->timed.ids[i] == id)
             one.t3 = &plan->timed.t3[i];
-    chirp_worker *worker = &engine->workers[0];
-    const chirp_round round = {plan, block, &engine->tables, out, 1};
-    chirp_load_block(worker, &round);
-    chirp_direct_series(worker, &round, one, stride);
+    worker->backend->attach(worker->device);
+    job->first = (int)samples.first;
+    job->end = (int)samples.end;
+    job->chisq_bins = samples.with_chisq ? plan->options.chisq_bins : 0;
+    chirp_direct_series(worker, &(chirp_round){plan, &loaded, &engine->tables, out, 1}, one,
+                        samples.stride);
+    job->chisq_bins = plan->options.chisq_bins;
     CHIRP_TRY(outcome(engine, err));
     return chirp_triggers_sort(out, err);
+}
+
+chirp_status chirp_engine_series(chirp_engine *engine, const chirp_block *block, size_t template_id,
+                                 int stride, chirp_triggers *out, chirp_error *err)
+{
+    out->count = 0;
+    CHIRP_TRY(chirp_engine_load(engine, block, err));
+    return chirp_engine_sample(engine, template_id,
+                               (chirp_samples){block->first, block->end, stride, true}, out, err);
 }
 
 const char *chirp_engine_name(const chirp_engine *engine)

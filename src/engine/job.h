@@ -74,6 +74,21 @@ typedef struct {
     float kept;
 } chirp_peak;
 
+/* A narrow band's terms of z, summed with their distance from its middle to the powers 0, 1 and 2.
+ */
+typedef struct {
+    chirp_complex plain, linear, square;
+} chirp_moments;
+
+/* Their sum at a time when each bin has turned this much further than the one below it. They come
+ * apart, or a loop over bands would not vectorise. */
+CHIRP_HD chirp_complex chirp_moments_at(chirp_complex plain, chirp_complex linear,
+                                        chirp_complex square, float radians)
+{
+    return chirp_cmake(plain.re - radians * (linear.im + radians / 2 * square.re),
+                       plain.im + radians * (linear.re - radians / 2 * square.im));
+}
+
 /* A hit at the full sample rate. */
 typedef struct {
     chirp_peak peak; /* its largest sample */
@@ -220,6 +235,7 @@ typedef struct {
     int rows;
     chirp_cell_peak *cells; /* [slot][cell] */
     int series_stride;      /* see chirp_engine_series */
+    chirp_complex *moments; /* [power][band] of a window */
 
     /* Time-domain templates; t3 is NULL unless the batch holds them. */
     const chirp_t3 *t3;

@@ -32,15 +32,14 @@ typedef struct {
     subject *items;
     size_t count;
 
-    /* Each holds the items' templates. Chi-squared is too slow to take at every sample. */
-    chirp_engine *for_snr, *for_chisq;
+    chirp_engine *engine; /* with the items' templates */
     chirp_singles series; /* a trigger at every sample */
     chirp_triggers peak;
     chirp_conditioner *conditioner;
     chirp_conditioned block;
 } lane;
 
-static chirp_status create_engines(lane *l, chirp_error *err)
+static chirp_status create_engine(lane *l, chirp_error *err)
 {
     chirp_template *templates = calloc(l->count, sizeof *templates);
     if (!templates)
@@ -50,10 +49,7 @@ static chirp_status create_engines(lane *l, chirp_error *err)
     chirp_engine_options options = l->run->options->engine;
     options.kind = CHIRP_ENGINE_DIRECT;
     options.devices = (chirp_devices){0};
-    chirp_status status = chirp_engine_create(&options, templates, l->count, &l->for_chisq, err);
-    options.chisq_bins = 0;
-    if (status == CHIRP_OK)
-        status = chirp_engine_create(&options, templates, l->count, &l->for_snr, err);
+    const chirp_status status = chirp_engine_create(&options, templates, l->count, &l->engine, err);
     free(templates);
     return status;
 }
@@ -135,24 +131,31 @@ static chirp_status measure(lane *l, size_t index, const chirp_conditioned *stra
         return CHIRP_OK;
     const int rate_hz = l->run->options->engine.sample_rate_hz;
     const chirp_gps epoch = strain->epoch_s * CHIRP_SECOND;
-    chirp_block block = strain->block;
-    block.first = chirp_gps_to_sample(CHIRP_MAX(near.start - epoch, 0), rate_hz);
-    block.end = CHIRP_MIN((size_t)chirp_gps_to_sample(near.end - epoch, rate_hz), block.length);
+    const chirp_samples around = {
+        .first = chirp_gps_to_sample(CHIRP_MAX(near.start - epoch, 0), rate_hz),
+        .end =
+            CHIRP_MIN((size_t)chirp_gps_to_sample(near.end - epoch, rate_hz), strain->block.length),
+        .stride = 1};
     series->epoch = epoch;
     series->sample_ns = (double)CHIRP_SECOND / rate_hz;
-    CHIRP_TRY(chirp_engine_series(l->for_snr, &block, index, 1, &series->triggers, err));
+    CHIRP_TRY(chirp_engine_sample(l->engine, index, around, &series->triggers, err));
 
     const chirp_trigger *peak = loudest_allowed(l, candidate, series);
     if (!peak)
         return CHIRP_OK;
-    block.first = peak->sample;
-    block.end = block.first + 1;
-    CHIRP_TRY(chirp_engine_series(l->for_chisq, &block, index, 1, &l->peak, err));
+    const chirp_samples at_peak = {peak->sample, peak->sample + 1, 1, true};
+    CHIRP_TRY(chirp_engine_sample(l->engine, index, at_peak, &l->peak, err));
     return record(l, &l->items[index], strain, err);
+}
+
+static chirp_status load(lane *l, const chirp_conditioned *strain, chirp_error *err)
+{
+    return strain->block.length ? chirp_engine_load(l->engine, &strain->block, err) : CHIRP_OK;
 }
 
 static chirp_status measure_on(lane *l, const chirp_conditioned *block, chirp_error *err)
 {
+    CHIRP_TRY(load(l, block, err));
     for (size_t i = 0; i < l->count; i++)
         CHIRP_TRY(measure(l, i, block, err));
     return CHIRP_OK;
@@ -171,6 +174,7 @@ static chirp_status condition_and_measure(lane *l, chirp_error *err)
         if (time_s >= span_s.end) {
             span_s = chirp_schedule_span(run->stride_s, time_s);
             CHIRP_TRY(chirp_condition(l->conditioner, span_s.start, span_s.end, &l->block, err));
+            CHIRP_TRY(load(l, &l->block, err));
         }
         CHIRP_TRY(measure(l, i, &l->block, err));
     }
@@ -180,11 +184,10 @@ static chirp_status condition_and_measure(lane *l, chirp_error *err)
 static chirp_status run_lane(lane l, const chirp_conditioned *blocks, chirp_error *err)
 {
     omp_set_num_threads(1); /* an engine has a worker for each */
-    chirp_status status = create_engines(&l, err);
+    chirp_status status = create_engine(&l, err);
     if (status == CHIRP_OK)
         status = blocks ? measure_on(&l, &blocks[l.detector], err) : condition_and_measure(&l, err);
-    chirp_engine_free(l.for_snr);
-    chirp_engine_free(l.for_chisq);
+    chirp_engine_free(l.engine);
     chirp_triggers_free(&l.series.triggers);
     chirp_triggers_free(&l.peak);
     chirp_conditioner_free(l.conditioner);

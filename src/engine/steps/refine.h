@@ -29,15 +29,14 @@ CHIRP_TEAM void chirp_add_narrow_band(const chirp_job *job, const chirp_fine_vie
         re1 += x * term.re, im1 += x * term.im;
         re2 += x * x * term.re, im2 += x * x * term.im;
     }
-    const chirp_complex m0 = chirp_team_csum(re0, im0), m1 = chirp_team_csum(re1, im1),
-                        m2 = chirp_team_csum(re2, im2);
+    const chirp_moments sums = {chirp_team_csum(re0, im0), chirp_team_csum(re1, im1),
+                                chirp_team_csum(re2, im2)};
     CHIRP_SIMD()
     CHIRP_SHARE(i, 0, CHIRP_HIT_SPAN)
     {
         const int delay = i - CHIRP_HIT_SPAN / 2;
-        const float w = (float)(2 * CHIRP_PI) / length * delay;
-        const chirp_complex series =
-            chirp_cmake(m0.re - w * (m1.im + w / 2 * m2.re), m0.im + w * (m1.re - w / 2 * m2.im));
+        const chirp_complex series = chirp_moments_at(sums.plain, sums.linear, sums.square,
+                                                      (float)(2 * CHIRP_PI) / length * delay);
         z[i] = chirp_cadd(
             z[i], chirp_cmul(series, chirp_turnf(chirp_delay_cycles(middle, delay, length))));
     }

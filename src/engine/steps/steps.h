@@ -14,5 +14,6 @@
 #include "engine/steps/shape.h"
 #include "engine/steps/t3.h"
 #include "engine/steps/treble.h"
+#include "engine/steps/window.h"
 
 #endif
