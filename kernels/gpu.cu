@@ -119,6 +119,22 @@ void release(chirp_device *device, void *memory)
     check(device, cudaFree(memory), "running");
 }
 
+void *allocate_pinned(chirp_device *device, size_t bytes)
+{
+    void *memory;
+    attach(device);
+    if (cudaHostAlloc(&memory, bytes, cudaHostAllocPortable) == cudaSuccess)
+        return memory;
+    cudaGetLastError();
+    return NULL;
+}
+
+void release_pinned(chirp_device *device, void *memory)
+{
+    attach(device);
+    check(device, cudaFreeHost(memory), "running");
+}
+
 /* The driver stages pageable memory through pinned buffers of its own, so `from` is free to change
  * on return. */
 void copy(chirp_device *device, void *to, const void *from, size_t bytes)
@@ -216,6 +232,8 @@ constexpr chirp_backend make_backend()
     backend.attach = attach;
     backend.allocate = allocate;
     backend.release = release;
+    backend.allocate_pinned = allocate_pinned;
+    backend.release_pinned = release_pinned;
     backend.upload = backend.download = copy;
     backend.fft = fft;
     backend.run = run;

@@ -84,6 +84,10 @@ typedef struct {
 
     void *(*allocate)(chirp_device *device, size_t bytes); /* NULL when there is no room */
     void (*release)(chirp_device *device, void *memory);
+    /* Host memory, which uploads quickly but must then stay as it is until `finish`. It is NULL
+     * where there is no room, and so is the function where memory is shared. */
+    void *(*allocate_pinned)(chirp_device *device, size_t bytes);
+    void (*release_pinned)(chirp_device *device, void *memory);
     void (*upload)(chirp_device *device, void *to, const void *from, size_t bytes);
     void (*download)(chirp_device *device, void *to, const void *from, size_t bytes);
 

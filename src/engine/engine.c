@@ -10,6 +10,7 @@
 
 #include <omp.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     LEAST_LENGTH = 1 << 14,
@@ -22,6 +23,8 @@ struct chirp_engine {
     chirp_tables tables;
     int worker_count;
     chirp_worker *workers;
+    float *pinned; /* for the strain on its way to GPUs */
+    size_t pinned_length;
 };
 
 /* What of a round no worker has taken yet. */
@@ -155,6 +158,8 @@ void chirp_engine_free(chirp_engine *engine)
 {
     if (!engine)
         return;
+    if (engine->pinned)
+        engine->workers->backend->release_pinned(engine->workers->device, engine->pinned);
     for (int i = 0; i < engine->worker_count; i++)
         chirp_worker_close(&engine->workers[i]);
     free(engine->workers);
@@ -256,6 +261,30 @@ static chirp_status outcome(const chirp_engine *engine, chirp_error *err)
     return CHIRP_OK;
 }
 
+/* The driver would copy the strain to pinned memory on one core, and again for each GPU. Gives the
+ * strain itself where there is no need or no room for that. */
+static const float *pin(chirp_engine *engine, const chirp_block *block)
+{
+    enum { PARTS = 8, MOST_PINNED = 1 << 22 };
+    const chirp_worker *worker = engine->workers;
+    if (!worker->backend->allocate_pinned || block->length > MOST_PINNED)
+        return block->whitened;
+    if (block->length > engine->pinned_length) {
+        if (engine->pinned)
+            worker->backend->release_pinned(worker->device, engine->pinned);
+        engine->pinned =
+            worker->backend->allocate_pinned(worker->device, block->length * sizeof(float));
+        engine->pinned_length = block->length;
+    }
+    if (!engine->pinned)
+        return block->whitened;
+    const size_t part = block->length / PARTS;
+#pragma omp parallel for num_threads(CHIRP_MIN((int)PARTS, omp_get_max_threads()))
+    for (size_t i = 0; i < PARTS; i++)
+        memcpy(engine->pinned + i * part, block->whitened + i * part, part * sizeof(float));
+    return engine->pinned;
+}
+
 chirp_status chirp_engine_filter(chirp_engine *engine, const chirp_block *block,
                                  chirp_triggers *out, chirp_error *err)
 {
@@ -263,7 +292,9 @@ chirp_status chirp_engine_filter(chirp_engine *engine, const chirp_block *block,
     out->count = 0;
     CHIRP_TRY(check_block(engine, block, err));
     CHIRP_TRY(chirp_tables_fill(&engine->tables, block, err));
-    const chirp_round round = {plan, block, &engine->tables, out, engine->worker_count};
+    chirp_block staged = *block;
+    staged.whitened = pin(engine, block);
+    const chirp_round round = {plan, &staged, &engine->tables, out, engine->worker_count};
     work_queue queue = {0, plan->direct, plan->timed, 0};
     const size_t tasks = plan->groups.count + plan->direct.count + plan->timed.count;
     const int busy = (int)CHIRP_MIN((size_t)engine->worker_count, tasks);

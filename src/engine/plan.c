@@ -66,6 +66,13 @@ static double guard_s(const chirp_plan *plan)
     return fmax(1.7 / plan->options.f_low_hz, 0.06);
 }
 
+/* Rows at each end of a screen block that may go to the guard. A very low cut-off has a long one,
+ * and with one row it would force a narrow band. */
+static int guard_rows(const chirp_plan *plan)
+{
+    return guard_s(plan) > 0.25 ? 2 : 1;
+}
+
 /* A longer screen block has a narrower band, so it is quicker but needs a lower limit. That pays
  * only while noise rarely reaches the limit. */
 static int screen_seconds(const chirp_plan *plan)
@@ -80,7 +87,8 @@ static int screen_seconds(const chirp_plan *plan)
         if (step < 2 || step > CHIRP_HIT_SPAN || step * CHIRP_SCREEN_LENGTH != choices[i] * rate)
             continue;
         seconds = choices[i];
-        if (seconds >= wanted && seconds >= 2 * CHIRP_SCREEN_ROWS * guard_s(plan))
+        if (seconds >= wanted &&
+            seconds * guard_rows(plan) >= 2 * CHIRP_SCREEN_ROWS * guard_s(plan))
             break;
     }
     return seconds;
@@ -92,7 +100,7 @@ static int fine_seconds(const chirp_plan *plan, int screen_s)
     size_t late = 0;
     for (size_t i = 0; i < plan->direct.count; i++)
         late += plan->waves[plan->direct.ids[i]].f_lower_hz > plan->options.f_low_hz;
-    return late > plan->direct.count / 100 ? 32 : screen_s > 8 ? 16 : 8;
+    return late > plan->direct.count / 100 ? 32 : screen_s > 8 || guard_rows(plan) > 1 ? 16 : 8;
 }
 
 /* See chirp_ratio_in. */
@@ -165,11 +173,12 @@ static int best_edge_rows(const chirp_plan *plan)
     const double references = plan->groups.count + (double)plan->direct.count / 3;
     const double members = plan->groups.starts[plan->groups.count];
     const double most_spread_s = 0.175 * plan->fine_length / plan->options.sample_rate_hz;
-    int best = 1;
+    int best = plan->edge_rows;
     double least = INFINITY;
-    for (int rows = 1; rows <= 3 && spread_s(plan, rows) <= most_spread_s; rows++) {
-        const double cost = reference_cost * references * spread_s(plan, 1) / spread_s(plan, rows) +
-                            members * (CHIRP_SCREEN_ROWS - 2) / (CHIRP_SCREEN_ROWS - 2 * rows);
+    for (int rows = best; rows <= 3 && spread_s(plan, rows) <= most_spread_s; rows++) {
+        const double cost =
+            reference_cost * references * spread_s(plan, plan->edge_rows) / spread_s(plan, rows) +
+            members * (CHIRP_SCREEN_ROWS - 2) / (CHIRP_SCREEN_ROWS - 2 * rows);
         best = cost < least ? rows : best;
         least = fmin(cost, least);
     }
@@ -216,10 +225,10 @@ static chirp_status plan_fast(chirp_plan *plan, chirp_error *err)
     const int rate = plan->options.sample_rate_hz, screen_s = screen_seconds(plan);
     plan->step = screen_s * rate / CHIRP_SCREEN_LENGTH;
     plan->fine_length = fine_seconds(plan, screen_s) * rate;
-    if (spread_s(plan, 1) <= 0 || plan->options.f_low_hz > 0.2 * rate / plan->step)
+    if (spread_s(plan, guard_rows(plan)) <= 0 || plan->options.f_low_hz > 0.2 * rate / plan->step)
         return CHIRP_OK;
-    CHIRP_TRY(group(plan, 1, err));
-    if (best_edge_rows(plan) > 1)
+    CHIRP_TRY(group(plan, guard_rows(plan), err));
+    if (best_edge_rows(plan) > plan->edge_rows)
         CHIRP_TRY(group(plan, best_edge_rows(plan), err));
     if (plan->groups.count == 0)
         return CHIRP_OK;
