@@ -136,7 +136,7 @@ void release_pinned(chirp_device *device, void *memory)
 }
 
 /* The driver stages pageable memory through pinned buffers of its own, so `from` is free to change
- * on return. */
+ * on return, unless it is pinned already. */
 void copy(chirp_device *device, void *to, const void *from, size_t bytes)
 {
     if (device->status == CHIRP_OK)

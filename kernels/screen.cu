@@ -2,7 +2,7 @@
  * keeps their filters in registers, inverts each block on the chip, and writes nothing but hits. */
 #include "kernels/launch.cuh"
 
-#include "engine/steps/limits.h"
+#include "engine/steps/hits.h"
 #include "kernels/screen_fft.cuh"
 
 namespace

@@ -23,7 +23,8 @@
 /* The daemon starts on a backlog, which gives it a spectrum, a background and whole templates. */
 enum { LEAST_BACKLOG_S = 64, TAIL_S = 5, POLL_US = 1000, MOST_INJECTIONS = 100000 };
 static const double LEAST_SNR = 12, MOST_SNR = 24;
-static const double MATCH_S = 0.1; /* between an alert's time and its injection's */
+static const double MOST_BACKLOG_WAIT = 4; /* times its length */
+static const double MATCH_S = 0.1;         /* between an alert's time and its injection's */
 
 typedef struct {
     const cli_bench_site *site;
@@ -153,16 +154,29 @@ static chirp_status start_daemon(live *l, chirp_error *err)
     return cli_bench_start(arguments, &l->daemon, err);
 }
 
+static volatile sig_atomic_t interrupted;
+
+static void on_signal(int number)
+{
+    interrupted = number;
+}
+
+/* Whether the daemon has ended, or this process is to. */
 static bool has_ended(pid_t child)
 {
     siginfo_t info = {0};
-    return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
+    return interrupted || waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+           info.si_pid;
 }
 
 static void await_backlog(const live *l)
 {
-    const double most_s = (double)(l->noise.detector_count * (l->backlog_s - TAIL_S));
-    for (double done_s = 0; done_s < most_s && !has_ended(l->daemon); usleep(50 * POLL_US)) {
+    const double most_s =
+        (l->noise.detector_count *
+         ((double)l->backlog_s - TAIL_S - ceil(l->site->setup->args->config.serve_lookahead_s)));
+    const double until_s = chirp_clock_s() + MOST_BACKLOG_WAIT * (double)l->backlog_s;
+    for (double done_s = 0; done_s < most_s && chirp_clock_s() < until_s && !has_ended(l->daemon);
+         usleep(50 * POLL_US)) {
         json_t *summary = NULL;
         chirp_error not_yet;
         if (cli_bench_summary(l->site, &summary, &not_yet) == CHIRP_OK)
@@ -233,12 +247,16 @@ static void report_latencies(const live *l, json_t *report)
 static chirp_status measure(live *l, json_t *report, chirp_error *err)
 {
     CHIRP_TRY(make_frames(l, err));
+    signal(SIGINT, on_signal);
+    signal(SIGTERM, on_signal);
     CHIRP_TRY(start_daemon(l, err));
     const chirp_status played = play(l, err);
     kill(l->daemon, SIGTERM);
     struct rusage usage;
     CHIRP_TRY(cli_bench_await(l->daemon, "serve", &usage, err));
     CHIRP_TRY(played);
+    if (interrupted)
+        return chirp_fail(err, CHIRP_ERR_IO, "stopped before the end of the benchmark");
     read_alerts(l);
     json_t *summary;
     CHIRP_TRY(cli_bench_summary(l->site, &summary, err));

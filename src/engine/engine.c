@@ -279,7 +279,10 @@ static const float *pin(chirp_engine *engine, const chirp_block *block)
     if (!engine->pinned)
         return block->whitened;
     const size_t part = block->length / PARTS;
-#pragma omp parallel for num_threads(CHIRP_MIN((int)PARTS, omp_get_max_threads()))
+/* Teams of two sizes in turn would have their threads made anew each time. */
+#pragma omp parallel for num_threads(engine->worker_count > 1                                      \
+                                         ? engine->worker_count                                    \
+                                         : CHIRP_MIN((int)PARTS, omp_get_max_threads()))
     for (size_t i = 0; i < PARTS; i++)
         memcpy(engine->pinned + i * part, block->whitened + i * part, part * sizeof(float));
     return engine->pinned;

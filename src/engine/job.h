@@ -234,7 +234,7 @@ typedef struct {
     chirp_complex *z;
     int rows;
     chirp_cell_peak *cells; /* [slot][cell] */
-    int series_stride;      /* see chirp_engine_series */
+    int series_stride;      /* see chirp_samples */
     chirp_complex *moments; /* [power][band] of a window */
 
     /* Time-domain templates; t3 is NULL unless the batch holds them. */

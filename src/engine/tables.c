@@ -93,6 +93,9 @@ static chirp_status fill_missing(chirp_tables *tables, const chirp_block *block,
 {
     const size_t cells = block->length / CHIRP_CELL;
     tables->any_missing = 0;
+    if (block->history_s > 0 && !(block->coverage && block->coverage[0] == 0))
+        return chirp_fail(err, CHIRP_ERR_CONFIG,
+                          "a block with a short history must start uncovered");
     if (!block->coverage)
         return CHIRP_OK;
     CHIRP_TRY(

@@ -23,7 +23,7 @@ typedef struct {
 } chirp_freq;
 
 /* Bands within which one formula holds, in order of frequency. A Taylor model has only the first,
- * which for IMRPhenomD is empty, and has no term for a shift in time. */
+ * or only the second once it is shifted in time. For IMRPhenomD the first is empty. */
 enum {
     CHIRP_REGION_TAYLOR,
     CHIRP_REGION_INSPIRAL,

@@ -3,7 +3,7 @@
 #include "engine/cpu/fixed.h"
 #include "engine/cpu/memory.h"
 #include "engine/cpu/spread.h"
-#include "engine/steps/limits.h"
+#include "engine/steps/hits.h"
 
 /* In noise, rounding moves the screen's z by 0.0035 rms times the filter's largest gain. Above this
  * gain that is more than the margins allow for. Louder blocks have wider margins. */

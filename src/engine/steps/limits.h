@@ -136,38 +136,4 @@ CHIRP_TEAM void chirp_step_limits(const chirp_job *job, int slot)
     }
 }
 
-/* The screen looks at the gap between two samples if either is above its limit. Gaps that pass,
- * taken in order, gather into hits. Start with `span` at 0, and close the last hit. */
-typedef struct {
-    int *count; /* the member's hits so far */
-    int span, sample;
-    float power;
-} chirp_hit_maker;
-
-CHIRP_TEAM void chirp_close_hit(const chirp_job *job, int slot, chirp_hit_maker *maker)
-{
-    if (maker->span == 0)
-        return;
-    const int index = chirp_take(maker->count, 1);
-    const chirp_hit hit = {maker->sample, sqrtf(maker->power), 0, (short)maker->span,
-                           CHIRP_HIT_OUTSHONE};
-    if (index < job->fast.hit_room)
-        job->fast.hits[(size_t)slot * job->fast.hit_room + index] = hit;
-    maker->span = 0;
-}
-
-/* Adds the gap that starts at `sample`, in which the screen's largest |z|^2 is `power`. */
-CHIRP_TEAM void chirp_add_gap(const chirp_job *job, int slot, int sample, float power,
-                              chirp_hit_maker *maker)
-{
-    if (sample + job->fast.step > maker->sample + CHIRP_HIT_SPAN)
-        chirp_close_hit(job, slot, maker);
-    if (maker->span == 0) {
-        maker->sample = sample;
-        maker->power = 0;
-    }
-    maker->span = sample + job->fast.step - maker->sample;
-    maker->power = fmaxf(maker->power, power);
-}
-
 #endif

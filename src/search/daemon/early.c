@@ -3,12 +3,13 @@
 #include "chirp/log.h"
 #include "core/hd.h"
 #include "search/outputs.h"
+#include "search/schedule.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 /* So narrow a band has room for few chi-squared bins, and so small a bank needs little of a GPU. */
-enum { MOST_CHISQ_BINS = 4, GPU_BYTES = 1 << 29 };
+enum { MOST_CHISQ_BINS = 4, LEAST_GPU_BYTES = 1 << 29, GPU_BYTES_A_SAMPLE = 256 };
 
 /* A peak's time is uncertain by the inverse of its band, times this at a low SNR. The limit keeps a
  * coincidence window well inside a time slide. */
@@ -47,7 +48,9 @@ static chirp_status add_search(const chirp_run *run, chirp_early *early, size_t 
     chirp_engine_options engine = run->options->engine;
     engine.cut_hz = run->options->early_cuts.hz[i];
     engine.chisq_bins = CHIRP_MIN(engine.chisq_bins, MOST_CHISQ_BINS);
-    engine.device_memory_max = engine.devices.gpu_count ? GPU_BYTES : 0;
+    const double samples = (run->longest_s + CHIRP_USUAL_STRIDE_S) * engine.sample_rate_hz;
+    if (engine.devices.gpu_count > 0 && engine.device_memory_max == 0)
+        engine.device_memory_max = (size_t)fmax(LEAST_GPU_BYTES, GPU_BYTES_A_SAMPLE * samples);
     const chirp_thinned *thinned = &early->thinned[i];
     CHIRP_TRY(chirp_thin_bank(run->bank, engine.f_low_hz, engine.cut_hz, &early->thinned[i], err));
     if (thinned->count == 0)
