@@ -1,4 +1,4 @@
-/* Exact follow-up: a candidate's template, filtered on the CPU against each detector's strain. */
+/* Exact follow-up: which candidates get it, and the files that it gives. */
 #ifndef CHIRP_SEARCH_FOLLOWUP_H
 #define CHIRP_SEARCH_FOLLOWUP_H
 
