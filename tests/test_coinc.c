@@ -147,6 +147,17 @@ static bool is_best_in_window(const chirp_event *all, size_t count, const chirp_
     return true;
 }
 
+static void assert_winners(const chirp_event *all, int count, chirp_gps window,
+                           const chirp_events *winners)
+{
+    size_t expected = 0;
+    for (int i = 0; i < count; i++)
+        expected += is_best_in_window(all, count, &all[i], window);
+    assert_int_equal(winners->count, expected);
+    for (size_t i = 0; i < winners->count; i++)
+        assert_true(is_best_in_window(all, count, &winners->items[i], window));
+}
+
 /* Times and ranks are coarse, so that many tie. */
 static void clusters_follow_the_definition_in_any_order(void **state)
 {
@@ -166,12 +177,7 @@ static void clusters_follow_the_definition_in_any_order(void **state)
         for (int i = 0; i < COUNT; i++) /* 7 and 600 share no factor */
             assert_ok(chirp_clusters_add(clusters, &all[i * 7 % COUNT], &err), err);
         assert_ok(chirp_clusters_take(clusters, &winners, &err), err);
-        size_t expected = 0;
-        for (int i = 0; i < COUNT; i++)
-            expected += is_best_in_window(all, COUNT, &all[i], WINDOW);
-        assert_int_equal(winners.count, expected);
-        for (size_t i = 0; i < winners.count; i++)
-            assert_true(is_best_in_window(all, COUNT, &winners.items[i], WINDOW));
+        assert_winners(all, COUNT, WINDOW, &winners);
         chirp_events_free(&winners);
         chirp_clusters_free(clusters);
     }
@@ -198,12 +204,7 @@ static void merged_forks_follow_the_definition(void **state)
         chirp_clusters_free(parts[p]);
     }
     assert_ok(chirp_clusters_take(parts[0], &winners, &err), err);
-    size_t expected = 0;
-    for (int i = 0; i < COUNT; i++)
-        expected += is_best_in_window(all, COUNT, &all[i], WINDOW);
-    assert_int_equal(winners.count, expected);
-    for (size_t i = 0; i < winners.count; i++)
-        assert_true(is_best_in_window(all, COUNT, &winners.items[i], WINDOW));
+    assert_winners(all, COUNT, WINDOW, &winners);
     chirp_events_free(&winners);
     chirp_clusters_free(parts[0]);
 }

@@ -24,6 +24,9 @@ typedef struct {
 chirp_status chirp_psd_create(double df_hz, double f_high_hz, chirp_psd *out, chirp_error *err);
 void chirp_psd_free(chirp_psd *psd); /* accepts all zeros */
 
+/* Replaces *to, which is all zeros or another PSD, and is left as it is on failure. */
+chirp_status chirp_psd_copy(const chirp_psd *from, chirp_psd *to, chirp_error *err);
+
 /* Interpolated linearly. INFINITY beside an unknown value and past the end. */
 double chirp_psd_at(const chirp_psd *psd, double f_hz);
 

@@ -57,16 +57,6 @@ static chirp_status find_extent(chirp_conditioner *c, chirp_error *err)
     return status;
 }
 
-static chirp_status copy_psd(const chirp_psd *psd, chirp_psd *out, chirp_error *err)
-{
-    double *values = calloc(psd->count, sizeof *values);
-    if (!values)
-        return chirp_fail_memory(err, "a PSD");
-    *out = (chirp_psd){psd->df_hz, psd->count,
-                       memcpy(values, psd->values, psd->count * sizeof *values)};
-    return CHIRP_OK;
-}
-
 static chirp_status set_up(chirp_conditioner *c, const chirp_condition_options *options,
                            chirp_error *err)
 {
@@ -87,7 +77,7 @@ static chirp_status set_up(chirp_conditioner *c, const chirp_condition_options *
     c->before_s = (int64_t)ceil(options->history_s + options->margin_s) + CHIRP_WHITEN_REACH_S;
     c->after_s = (int64_t)ceil(options->margin_s) + CHIRP_WHITEN_REACH_S;
     if (options->psd) {
-        CHIRP_TRY(copy_psd(options->psd, &c->given_psd, err));
+        CHIRP_TRY(chirp_psd_copy(options->psd, &c->given_psd, err));
         chirp_whitener_design(&c->whitener, options->psd);
     }
     return find_extent(c, err);
@@ -263,7 +253,7 @@ static chirp_status update_spectrum(chirp_conditioner *c, job *j, chirp_error *e
     CHIRP_TRY(chirp_spectrum_estimate(&c->store, &j->usable, centre, target, &j->spectrum, err));
     if (j->spectrum.smooth.count == 0 && c->earlier_psd &&
         j->span.end / c->store.band.rate_hz <= c->earlier_psd_s + 2 * CHIRP_PSD_SPAN_S)
-        CHIRP_TRY(copy_psd(c->earlier_psd, &j->spectrum.smooth, err));
+        CHIRP_TRY(chirp_psd_copy(c->earlier_psd, &j->spectrum.smooth, err));
     if (c->given_psd.count > 0)
         j->misfit = chirp_spectrum_misfit(&j->spectrum, &c->given_psd, &c->store.band);
     else if (j->spectrum.smooth.count > 0)

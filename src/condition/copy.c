@@ -19,11 +19,10 @@ chirp_status chirp_conditioned_copy(const chirp_conditioned *from, chirp_conditi
         return CHIRP_OK;
     const size_t coverage_size = block->length / CHIRP_CELL * sizeof(float);
     to->samples = duplicate(block->whitened, block->length * sizeof(float), coverage_size);
-    to->psd = *block->psd;
-    to->psd.values = duplicate(block->psd->values, block->psd->count * sizeof(double), 0);
+    CHIRP_TRY(chirp_psd_copy(block->psd, &to->psd, err));
     to->drift = from->drift;
     to->drift.variances = duplicate(from->drift.variances, from->drift.capacity * sizeof(float), 0);
-    if (!to->samples || !to->psd.values || !to->drift.variances)
+    if (!to->samples || !to->drift.variances)
         return chirp_fail_memory(err, "a copy of the strain");
     to->block.whitened = to->samples;
     to->block.psd = &to->psd;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 chirp_status chirp_psd_create(double df_hz, double f_high_hz, chirp_psd *out, chirp_error *err)
 {
@@ -20,6 +21,16 @@ void chirp_psd_free(chirp_psd *psd)
 {
     free(psd->values);
     *psd = (chirp_psd){0};
+}
+
+chirp_status chirp_psd_copy(const chirp_psd *from, chirp_psd *to, chirp_error *err)
+{
+    double *values = reallocarray(to->values, from->count, sizeof *values);
+    if (!values)
+        return chirp_fail_memory(err, "a PSD");
+    memcpy(values, from->values, from->count * sizeof *values);
+    *to = (chirp_psd){from->df_hz, from->count, values};
+    return CHIRP_OK;
 }
 
 double chirp_psd_at(const chirp_psd *psd, double f_hz)

@@ -14,12 +14,6 @@ void chirp_feeder_free(chirp_feeder *feeder)
     chirp_segments_free(&feeder->scratch);
 }
 
-/* How far spans lie before the schedule. */
-static chirp_gps lag_of(const chirp_feeder *feeder)
-{
-    return feeder->run->online ? feeder->lookahead : 0;
-}
-
 static chirp_status list_data(chirp_feeder *feeder, chirp_error *err)
 {
     feeder->data.count = 0;
@@ -28,7 +22,7 @@ static chirp_status list_data(chirp_feeder *feeder, chirp_error *err)
         for (size_t i = 0; i < feeder->scratch.count; i++) {
             const chirp_segment files = feeder->scratch.items[i];
             CHIRP_TRY(chirp_segments_add(
-                &feeder->data, (chirp_segment){files.start, files.end + lag_of(feeder)}, err));
+                &feeder->data, (chirp_segment){files.start, files.end + feeder->lookahead}, err));
         }
     }
     return CHIRP_OK;
@@ -120,10 +114,10 @@ chirp_status chirp_feeder_next(chirp_feeder *feeder, chirp_segment *span, double
     CHIRP_TRY(feeder->run->online ? next_followed(feeder, &span_s, state, err)
                                   : next_listed(feeder, &span_s, share, state, err));
     *span =
-        (chirp_segment){span_s.start * CHIRP_SECOND, span_s.end * CHIRP_SECOND - lag_of(feeder)};
+        (chirp_segment){span_s.start * CHIRP_SECOND, span_s.end * CHIRP_SECOND - feeder->lookahead};
     /* Unless it follows on from the span before, it starts with the data. */
     if (span_s.start == position_s)
-        span->start -= lag_of(feeder);
+        span->start -= feeder->lookahead;
     if (*state == CHIRP_FEED_READY && span->end <= span->start)
         *state = CHIRP_FEED_NOT_YET;
     return CHIRP_OK;

@@ -9,7 +9,7 @@
 /* Set the first three, and leave the rest zero. */
 typedef struct {
     const chirp_run *run;
-    chirp_gps lookahead; /* strain that must have landed past a span's end */
+    chirp_gps lookahead; /* strain that must have landed past a span's end; 0 for files */
     chirp_schedule schedule;
 
     chirp_segments data;    /* the time for which any detector has files */

@@ -125,7 +125,7 @@ static chirp_status create_parts(loop *l, chirp_error *err)
     CHIRP_TRY(create_steps(l, err));
     CHIRP_TRY(chirp_filtering_create(run, &l->filtering, err));
     l->feeder.run = run;
-    l->feeder.lookahead = l->conditioning.lookahead;
+    l->feeder.lookahead = run->online ? l->conditioning.lookahead : 0;
     l->feeder.schedule.stride_s = run->stride_s;
     if (!run->online)
         return chirp_results_create(run, &l->results, err);

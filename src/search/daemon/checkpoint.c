@@ -25,11 +25,8 @@ static chirp_h5_name search_group(const chirp_live_search *search)
 chirp_status chirp_dated_psd_set(chirp_dated_psd *to, const chirp_psd *psd, int64_t time_s,
                                  chirp_error *err)
 {
-    double *values = reallocarray(to->psd.values, psd->count, sizeof *values);
-    if (!values)
-        return chirp_fail_memory(err, "a spectrum");
-    memcpy(values, psd->values, psd->count * sizeof *values);
-    *to = (chirp_dated_psd){{psd->df_hz, psd->count, values}, time_s};
+    CHIRP_TRY(chirp_psd_copy(psd, &to->psd, err));
+    to->time_s = time_s;
     return CHIRP_OK;
 }
 
