@@ -26,3 +26,8 @@ target_link_libraries(faulty_chirpd PRIVATE chirp)
 target_link_options(faulty_chirpd PRIVATE -Wl,--wrap=chirp_worker_wait)
 add_dependencies(test_operations faulty_chirpd)
 target_compile_definitions(test_operations PRIVATE FAULTY_CHIRPD="$<TARGET_FILE:faulty_chirpd>")
+
+# Times the library's calls. It is not a test.
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.c)
+add_executable(time_calls ${bench_sources})
+target_link_libraries(time_calls PRIVATE chirp)
