@@ -189,6 +189,34 @@ static void noise_after_a_start_keeps_its_mean_power(void **state)
     assert_near(mean, 2, 0.04);
 }
 
+/* Seconds from the start of the strain until the template has an SNR. */
+static double silent_s(chirp_engine_options options, chirp_template tmpl, const chirp_block *block)
+{
+    options.chisq_bins = 0;
+    chirp_triggers series = test_snr_series(&options, &tmpl, block, CHIRP_CELL);
+    size_t silent = 0;
+    while (silent < series.count && series.items[silent].snr == 0)
+        silent++;
+    chirp_triggers_free(&series);
+    return (double)silent * CHIRP_CELL / options.sample_rate_hz;
+}
+
+/* The template lasts 40 minutes, and half of its power lies before the block. */
+static void the_least_share_is_of_the_whole_template(void **state)
+{
+    const chirp_engine_options options = test_engine_options(state, CHIRP_ENGINE_DIRECT);
+    test_block *noise = test_block_create(160, 2048, 9);
+    test_block_cut(noise, 0, 126);
+    noise->block.first = (size_t)126 * 2048;
+    noise->block.history_s = 76;
+    chirp_template tmpl = {0.2, 0.2, 0, 0, 0, CHIRP_MODEL_TAYLORF2, CHIRP_ORDER_2PN};
+    const double want_s = silent_s(options, tmpl, &noise->block);
+    assert_true(want_s > 2 && want_s < 30);
+    tmpl.model = CHIRP_MODEL_TAYLORT3;
+    assert_near(silent_s(options, tmpl, &noise->block) / want_s, 1, 0.1);
+    test_block_free(noise);
+}
+
 /* A short template's power spreads further in time than its track does. */
 static void noise_beside_a_gate_is_not_made_louder(void **state)
 {
@@ -320,6 +348,7 @@ int main(void)
         ON_BOTH(a_trigger_is_the_largest_sample_in_its_window),
         ON_BOTH(a_template_longer_than_the_data_is_normed_by_what_is_there),
         ON_BOTH(noise_after_a_start_keeps_its_mean_power),
+        ON_BOTH(the_least_share_is_of_the_whole_template),
         ON_BOTH(noise_beside_a_gate_is_not_made_louder),
         ON_BOTH(a_template_with_few_bins_gets_fewer_bands),
         ON_BOTH(nothing_is_left_over_from_another_block),

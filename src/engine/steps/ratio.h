@@ -210,7 +210,7 @@ CHIRP_TEAM void chirp_step_ratio(const chirp_job *job, int slot)
     CHIRP_TEAM_SHARED double cycles[CHIRP_INTERVALS + 1];
     const chirp_wave *wave = &job->waves[job->ids[slot]];
     chirp_shape *shape = &job->shapes[slot];
-    chirp_fill_shape(job, wave, shape, cycles);
+    chirp_fill_shape(job, wave, 0, shape, cycles);
     chirp_fill_pieces(job, slot, cycles);
 
     const float edge = chirp_edge_density(job, wave, shape) / (float)(4 * CHIRP_PI * CHIRP_PI);

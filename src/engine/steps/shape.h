@@ -128,13 +128,20 @@ CHIRP_HD float chirp_interval_delay_s(const chirp_job *job, const double *cycles
            (float)(job->noise.nodes[j + 1].f - job->noise.nodes[j].f);
 }
 
-/* The first bin that the block has room for, given a template's phase at each node. */
-CHIRP_HD int chirp_first_bin(const chirp_job *job, const double *cycles)
+/* How many intervals lie before the block's history, given a template's phase at each node. */
+CHIRP_HD int chirp_early_intervals(const chirp_job *job, const double *cycles)
 {
     int j = 0;
     while (job->history_s > 0 && j < CHIRP_INTERVALS - 1 &&
            chirp_interval_delay_s(job, cycles, j) > job->history_s)
         j++;
+    return j;
+}
+
+/* The first bin that the block has room for. */
+CHIRP_HD int chirp_first_bin(const chirp_job *job, const double *cycles)
+{
+    const int j = chirp_early_intervals(job, cycles);
     return chirp_bin_of(job, j ? job->noise.nodes[j + 1].f : job->f_low_hz);
 }
 
@@ -154,20 +161,20 @@ CHIRP_TEAM void chirp_fill_track(const chirp_job *job, const double *cycles, chi
 }
 
 /* Fills a template's shape, and `cycles` with its phase at each node. For a team of one warp.
- * A time-domain template comes with each interval's power already measured. */
-CHIRP_TEAM void chirp_fill_shape(const chirp_job *job, const chirp_wave *wave, chirp_shape *shape,
-                                 double *cycles)
+ * A time-domain template comes with each interval's power `measured`. That misses what the block
+ * has no room for, so there stationary phase stands in. */
+CHIRP_TEAM void chirp_fill_shape(const chirp_job *job, const chirp_wave *wave, int measured,
+                                 chirp_shape *shape, double *cycles)
 {
     if (CHIRP_LANE == 0) {
         shape->k_low = chirp_band_low(job, wave);
         shape->k_high = chirp_band_high(job, wave);
     }
     chirp_sample_nodes(job, wave, shape->amplitude, cycles);
-    if (!job->t3) {
-        CHIRP_SHARE(j, 0, CHIRP_INTERVALS)
-        {
-            shape->cumulative[j + 1] = chirp_interval_power(job, shape, j);
-        }
+    const int unmeasured = measured ? chirp_early_intervals(job, cycles) : (int)CHIRP_INTERVALS;
+    CHIRP_SHARE(j, 0, unmeasured)
+    {
+        shape->cumulative[j + 1] = chirp_interval_power(job, shape, j);
     }
     chirp_team_sync();
     const float power = chirp_accumulate(shape->cumulative);
@@ -186,7 +193,7 @@ CHIRP_TEAM void chirp_fill_shape(const chirp_job *job, const chirp_wave *wave, c
 CHIRP_TEAM void chirp_step_shape(const chirp_job *job, int slot)
 {
     CHIRP_TEAM_SHARED double cycles[CHIRP_INTERVALS + 1];
-    chirp_fill_shape(job, &job->waves[job->ids[slot]], &job->shapes[slot], cycles);
+    chirp_fill_shape(job, &job->waves[job->ids[slot]], job->t3 != NULL, &job->shapes[slot], cycles);
 }
 
 #endif
