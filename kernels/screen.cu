@@ -127,8 +127,7 @@ __device__ __forceinline__ void examine(const chirp_job &job, shared_memory &sha
     if (!__any_sync(WHOLE_WARP, over))
         return;
     const int slot = 2 * blockIdx.x + member;
-    const chirp_limits *limits =
-        job.fast.limits + ((size_t)slot * job.fast.screen.count + block) * CHIRP_SCREEN_ROWS;
+    const chirp_limits *limits = chirp_limits_at(&job, slot, block);
     unsigned rows = over & 0x10001; /* bit g for row 2 g, and bit 16 + g for row 2 g + 1 */
     for (rows = warp_or(rows << lane_row()); rows; rows &= rows - 1) {
         const int bit = __ffs(rows) - 1, row = bit % 16 * 2 + bit / 16;
@@ -174,14 +173,13 @@ __global__ void __launch_bounds__(SCREEN_THREADS, 2)
     lane_bins filters[2], data;
     make_filter(job, slot, shared, filters[0]);
     make_filter(job, slot + 1, shared, filters[1]);
-    const size_t group = fast.members[slot].group - fast.first_group;
+    const size_t group = chirp_group_of(&job, slot);
     const uint4 *packed =
         (const uint4 *)fast.packed + group * blocks * LOADS * SCREEN_THREADS + threadIdx.x;
     load_bins(packed, data);
     fft_constants constants;
     make_constants(constants);
-    const chirp_limits *limits =
-        fast.limits + (size_t)slot * blocks * CHIRP_SCREEN_ROWS + 2 * lane_row();
+    const chirp_limits *limits = chirp_limits_at(&job, slot, 0) + 2 * lane_row();
 
     /* Between two barriers, one transform is examined, the next finished and a third started. The
      * last one started is never used. */

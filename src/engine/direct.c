@@ -100,7 +100,7 @@ void chirp_direct_series(chirp_worker *worker, const chirp_round *round, chirp_d
 {
     enum { LEAST_BAND = 32, MOST_SAMPLES = 4096 }; /* beyond these, an inverse FFT is quicker */
     chirp_job *job = &worker->job;
-    job->series_stride = stride;
+    job->series_stride = CHIRP_MIN(stride, job->length);
     const int count = chirp_series_length(job);
     job->exact_peaks =
         chirp_worker_buffer(worker, CHIRP_BUFFER_EXACT_PEAKS, count * sizeof(chirp_peak));

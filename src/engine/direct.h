@@ -10,7 +10,7 @@ int chirp_direct_batch_size(const chirp_worker *worker, const chirp_round *round
 /* Filters a list of any length. */
 void chirp_direct_filter(chirp_worker *worker, const chirp_round *round, chirp_direct_list list);
 
-/* See chirp_engine_series. */
+/* See chirp_engine_sample. */
 void chirp_direct_series(chirp_worker *worker, const chirp_round *round, chirp_direct_list one,
                          int stride);
 

@@ -11,11 +11,11 @@ static void load_plan(chirp_worker *worker, const chirp_plan *plan)
 {
     const chirp_groups *groups = &plan->groups;
     const size_t members = (size_t)groups->starts[groups->count];
-    worker->job.fast.all_ids = chirp_worker_mirror(worker, CHIRP_BUFFER_MEMBER_IDS, groups->ids,
-                                                   members * sizeof(uint32_t));
-    worker->job.fast.all_members = chirp_worker_mirror(
-        worker, CHIRP_BUFFER_MEMBERS, groups->members, members * sizeof(chirp_member));
     chirp_fast_job *fast = &worker->job.fast;
+    fast->all_ids = chirp_worker_mirror(worker, CHIRP_BUFFER_MEMBER_IDS, groups->ids,
+                                        members * sizeof(uint32_t));
+    fast->all_members = chirp_worker_mirror(worker, CHIRP_BUFFER_MEMBERS, groups->members,
+                                            members * sizeof(chirp_member));
     fast->reference_ids =
         chirp_worker_mirror(worker, CHIRP_BUFFER_REFERENCE_IDS, groups->reference_ids,
                             groups->count * sizeof(uint32_t));
@@ -128,7 +128,7 @@ void chirp_fast_load_block(chirp_worker *worker, const chirp_round *round)
     const chirp_plan *plan = round->plan;
     chirp_job *job = &worker->job;
     chirp_fast_job *fast = &job->fast;
-    if (!worker->job.fast.all_members)
+    if (!fast->all_members)
         load_plan(worker, plan);
     const int shift = plan->groups.most_shift;
     const int row = CHIRP_SCREEN_ROW * plan->step;
@@ -213,9 +213,8 @@ static void filter_rejected(chirp_worker *worker, const chirp_round *round, size
 static void filter_members(chirp_worker *worker, const chirp_round *round, int first, int count)
 {
     chirp_job *job = &worker->job;
-    chirp_start_batch(worker, worker->job.fast.all_ids + first, count,
-                      slot_room(worker, round->plan));
-    job->fast.members = worker->job.fast.all_members + first;
+    chirp_start_batch(worker, job->fast.all_ids + first, count, slot_room(worker, round->plan));
+    job->fast.members = job->fast.all_members + first;
     chirp_worker_run(worker, CHIRP_STEP_ratio, count);
     chirp_worker_run(worker, CHIRP_STEP_limits, count);
     chirp_worker_end_stage(worker, CHIRP_STAGE_NORMALISE);

@@ -20,8 +20,7 @@ enum {
     CHIRP_SCREEN_OFFSETS = 4, /* points interpolated between two screen samples */
     CHIRP_SCREEN_TAPS = 32,
 
-    CHIRP_OUTER_BLOCKS =
-        32, /* either side of the screen's, of which only the loudness is measured */
+    CHIRP_OUTER_BLOCKS = 32, /* either side of the screen's; only their loudness is measured */
 
     CHIRP_HIT_SPAN = 16,    /* samples that one hit stands for */
     CHIRP_NARROW_BANDS = 32 /* into which refinement divides the frequencies */
@@ -73,21 +72,6 @@ typedef struct {
     chirp_complex z; /* raw: divide by sqrt(power * kept) for the SNR */
     float kept;
 } chirp_peak;
-
-/* A narrow band's terms of z, summed with their distance from its middle to the powers 0, 1 and 2.
- */
-typedef struct {
-    chirp_complex plain, linear, square;
-} chirp_moments;
-
-/* Their sum at a time when each bin has turned this much further than the one below it. They come
- * apart, or a loop over bands would not vectorise. */
-CHIRP_HD chirp_complex chirp_moments_at(chirp_complex plain, chirp_complex linear,
-                                        chirp_complex square, float radians)
-{
-    return chirp_cmake(plain.re - radians * (linear.im + radians / 2 * square.re),
-                       plain.im + radians * (linear.re - radians / 2 * square.im));
-}
 
 /* A hit at the full sample rate. */
 typedef struct {
@@ -229,8 +213,7 @@ typedef struct {
     chirp_trigger *triggers;
     chirp_counts *counts;
 
-    /* The direct path. Sample s of a slot is z[slot * length + s % rows * (length / rows) + s /
-     * rows]. */
+    /* The direct path. A slot's samples are dealt out to its rows in turn; see chirp_z_at. */
     chirp_complex *z;
     int rows;
     chirp_cell_peak *cells; /* [slot][cell] */

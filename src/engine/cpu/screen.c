@@ -165,14 +165,12 @@ CHIRP_HD void list_hits(const chirp_cpu_screen *screen, const chirp_job *job,
 CHIRP_HD void screen_block(chirp_cpu_screen *screen, const chirp_job *job, int slot, int block,
                            const chirp_fixed_bins *filter, float gain)
 {
-    const chirp_fast_job *fast = &job->fast;
-    const size_t blocks = fast->screen.count, group = fast->members[slot].group - fast->first_group;
+    const size_t group = chirp_group_of(job, slot);
     const chirp_fixed_block *data =
-        (const chirp_fixed_block *)fast->packed + group * blocks + block;
+        (const chirp_fixed_block *)job->fast.packed + group * job->fast.screen.count + block;
     const float unit = data->unit * gain;
     const block_view view = {slot, chirp_screen_start(job, slot, block),
-                             fast->limits + (slot * blocks + block) * CHIRP_SCREEN_ROWS,
-                             unit * unit};
+                             chirp_limits_at(job, slot, block), unit * unit};
     const float limit = least_limit(&view);
     if (limit == INFINITY)
         return;

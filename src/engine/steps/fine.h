@@ -56,30 +56,37 @@ CHIRP_HD float chirp_fine_bins(const chirp_job *job, double f_hz)
     return (float)(f_hz * job->fast.fine.length / job->rate_hz);
 }
 
+/* The block that has this sample of the reference's series in its middle half. */
+CHIRP_HD int chirp_middle_block(chirp_cut cut, int sample)
+{
+    return (sample - cut.origin - cut.length / 4) / cut.hop;
+}
+
 CHIRP_HD int chirp_fine_block(const chirp_job *job, int slot, int sample)
 {
-    const chirp_cut cut = job->fast.fine;
-    return (sample - job->fast.members[slot].shift - cut.origin - cut.length / 4) / cut.hop;
+    return chirp_middle_block(job->fast.fine, sample - job->fast.members[slot].shift);
+}
+
+/* A view of one of `spectra`, with no band yet. */
+CHIRP_HD chirp_fine_view chirp_view_in(const chirp_job *job, const chirp_complex *spectra,
+                                       chirp_cut cut, int block, int slot, int sample)
+{
+    const size_t index = (size_t)chirp_group_of(job, slot) * cut.count + block;
+    const chirp_fine_view view = {spectra + index * (cut.length / 2),    cut.length, 0, slot,
+                                  sample - cut.origin - block * cut.hop, 0,          0};
+    return view;
 }
 
 CHIRP_TEAM chirp_fine_view chirp_view_at(const chirp_job *job, int slot, int sample)
 {
-    const chirp_fast_job *fast = &job->fast;
-    const chirp_cut cut = fast->fine;
-    const chirp_member member = fast->members[slot];
     const chirp_shape *shape = &job->shapes[slot];
-    const int block = chirp_fine_block(job, slot, sample);
-    const size_t index = (size_t)(member.group - fast->first_group) * cut.count + block;
+    chirp_fine_view view = chirp_view_in(job, job->fast.fine_spectra, job->fast.fine,
+                                         chirp_fine_block(job, slot, sample), slot, sample);
     /* Where the edge is the reference's, the block has blurred it, and all the blur counts. */
     const int own_low = chirp_starts_late(job, shape);
-    const chirp_fine_view view = {
-        fast->fine_spectra + index * (cut.length / 2),
-        cut.length,
-        0,
-        slot,
-        sample - cut.origin - block * cut.hop,
-        chirp_fine_bins(job, own_low ? chirp_bin_edge_hz(job, shape->k_low) : job->f_low_hz / 2),
-        chirp_fine_bins(job, chirp_bin_edge_hz(job, shape->k_high))};
+    view.low =
+        chirp_fine_bins(job, own_low ? chirp_bin_edge_hz(job, shape->k_low) : job->f_low_hz / 2);
+    view.high = chirp_fine_bins(job, chirp_bin_edge_hz(job, shape->k_high));
     chirp_prepare_fine_ratio(job, slot);
     return view;
 }
@@ -88,19 +95,13 @@ CHIRP_TEAM chirp_fine_view chirp_view_at(const chirp_job *job, int slot, int sam
 CHIRP_HD chirp_fine_view chirp_brief_view(const chirp_job *job, const chirp_fine_view *fine,
                                           int sample)
 {
-    const chirp_fast_job *fast = &job->fast;
-    const chirp_cut cut = fast->brief;
-    const int block = (sample - cut.origin - cut.length / 4) / cut.hop;
-    const size_t index =
-        (size_t)(fast->members[fine->slot].group - fast->first_group) * cut.count + block;
+    const chirp_cut cut = job->fast.brief;
+    chirp_fine_view view = chirp_view_in(job, job->fast.brief_spectra, cut,
+                                         chirp_middle_block(cut, sample), fine->slot, sample);
     const float scale = (float)cut.length / fine->length;
-    const chirp_fine_view view = {fast->brief_spectra + index * (cut.length / 2),
-                                  cut.length,
-                                  fine->length / 2,
-                                  fine->slot,
-                                  sample - cut.origin - block * cut.hop,
-                                  fine->low * scale,
-                                  fine->high * scale};
+    view.first_position = fine->length / 2;
+    view.low = fine->low * scale;
+    view.high = fine->high * scale;
     return view;
 }
 

@@ -17,8 +17,7 @@ CHIRP_TEAM int chirp_is_in_glare(const chirp_job *job, const chirp_peak *peak)
 {
     const chirp_cut cut = job->fast.screen;
     const float loud_snr = 55, near_snr = 5, near_s = 3, dt_s = 1.0f / job->rate_hz;
-    const float *loudness =
-        chirp_loudness_of(job, job->fast.members[peak->slot].group - job->fast.first_group);
+    const float *loudness = chirp_loudness_of(job, chirp_group_of(job, peak->slot));
     const int from_first = peak->sample - chirp_screen_start(job, peak->slot, 0) - cut.length / 2;
 
     float whole = 0, near = 0;

@@ -20,7 +20,7 @@ CHIRP_TEAM void chirp_close_hit(const chirp_job *job, int slot, chirp_hit_maker 
     const chirp_hit hit = {maker->sample, sqrtf(maker->power), 0, (short)maker->span,
                            CHIRP_HIT_OUTSHONE};
     if (index < job->fast.hit_room)
-        job->fast.hits[(size_t)slot * job->fast.hit_room + index] = hit;
+        chirp_hits_of(job, slot)[index] = hit;
     maker->span = 0;
 }
 

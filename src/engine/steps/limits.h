@@ -4,7 +4,6 @@
 
 #include "engine/steps/peaks.h"
 #include "engine/steps/ratio.h"
-#include "engine/steps/reference.h"
 
 /* A trigger this far above the threshold has the whole of a margin; one at the threshold has all
  * but two standard deviations of it. */
@@ -26,8 +25,8 @@ CHIRP_HD int chirp_screen_start(const chirp_job *job, int slot, int block)
 
 CHIRP_HD float chirp_loudness(const chirp_job *job, int slot, int block)
 {
-    const int group = job->fast.members[slot].group - job->fast.first_group;
-    return chirp_loudness_of(job, group)[block] / sqrtf(job->shapes[slot].power);
+    return chirp_loudness_of(job, chirp_group_of(job, slot))[block] /
+           sqrtf(job->shapes[slot].power);
 }
 
 CHIRP_HD float chirp_unrest_at(const chirp_job *job, int sample)
@@ -122,12 +121,11 @@ CHIRP_TEAM void chirp_step_limits(const chirp_job *job, int slot)
         chirp_reject(job, slot);
     chirp_team_sync();
 
-    chirp_limits *limits = job->fast.limits + (size_t)slot * rows;
+    chirp_limits *limits = chirp_limits_at(job, slot, 0);
     const int skipped = ratio->skipped;
     const chirp_limited member = {
         slot, chirp_screen_start(job, slot, 0), chirp_is_covered(job, slot),
-        chirp_loudness_of(job, job->fast.members[slot].group - job->fast.first_group),
-        chirp_limits_of(job, ratio, 1, 0, 0)};
+        chirp_loudness_of(job, chirp_group_of(job, slot)), chirp_limits_of(job, ratio, 1, 0, 0)};
     CHIRP_SHARE(i, 0, rows)
     {
         limits[i] = skipped ? never

@@ -2,6 +2,7 @@
 #ifndef CHIRP_ENGINE_STEPS_RATIO_H
 #define CHIRP_ENGINE_STEPS_RATIO_H
 
+#include "engine/steps/places.h"
 #include "engine/steps/shape.h"
 
 /* The share of the screen's band that it passes and interpolates faithfully. */
@@ -146,10 +147,7 @@ CHIRP_TEAM float chirp_carrier_hz(const chirp_job *job, const chirp_shape *shape
 
 CHIRP_TEAM void chirp_fill_pieces(const chirp_job *job, int slot, const double *cycles)
 {
-    const chirp_fast_job *fast = &job->fast;
-    const double *reference =
-        fast->reference_cycles +
-        (fast->members[slot].group - fast->first_group) * (CHIRP_INTERVALS + 1);
+    const double *reference = chirp_reference_cycles_of(job, chirp_group_of(job, slot));
     const float *amplitude = job->shapes[slot].amplitude;
     CHIRP_SHARE(i, 0, CHIRP_INTERVALS / 2)
     {
@@ -160,7 +158,7 @@ CHIRP_TEAM void chirp_fill_pieces(const chirp_job *job, int slot, const double *
                             (float)(cycles[j + 1] - reference[j + 1] - whole),
                             (float)(cycles[j + 2] - reference[j + 2] - whole), piece.cycles);
         chirp_fit_quadratic(amplitude[j], amplitude[j + 1], amplitude[j + 2], piece.amplitude);
-        fast->ratios[slot].pieces[i] = piece;
+        job->fast.ratios[slot].pieces[i] = piece;
     }
 }
 

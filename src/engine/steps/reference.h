@@ -4,6 +4,7 @@
 #ifndef CHIRP_ENGINE_STEPS_REFERENCE_H
 #define CHIRP_ENGINE_STEPS_REFERENCE_H
 
+#include "engine/steps/places.h"
 #include "engine/steps/product.h"
 
 CHIRP_HD int chirp_wrap(int index, int length)
@@ -29,8 +30,8 @@ CHIRP_TEAM void chirp_step_reference(const chirp_job *job, int item)
 {
     const int group = item % job->fast.group_count;
     const chirp_chunk bins = chirp_chunk_at(item / job->fast.group_count, job->length / 2);
-    const chirp_wave *wave = &job->waves[job->fast.reference_ids[job->fast.first_group + group]];
-    chirp_complex *out = job->fast.series + (size_t)group * (job->length / 2);
+    const chirp_wave *wave = chirp_reference_of(job, group);
+    chirp_complex *out = chirp_series_of(job, group);
     const int first = CHIRP_MIN(CHIRP_MAX(bins.first, job->fast.reference_firsts[group]), bins.end);
     CHIRP_SHARE(k, bins.first, first)
     {
@@ -43,8 +44,8 @@ CHIRP_TEAM void chirp_step_reference(const chirp_job *job, int item)
 /* Step, for each group. */
 CHIRP_TEAM void chirp_step_reference_cycles(const chirp_job *job, int group)
 {
-    const chirp_wave *wave = &job->waves[job->fast.reference_ids[job->fast.first_group + group]];
-    double *cycles = job->fast.reference_cycles + (size_t)group * (CHIRP_INTERVALS + 1);
+    const chirp_wave *wave = chirp_reference_of(job, group);
+    double *cycles = chirp_reference_cycles_of(job, group);
     CHIRP_SHARE(j, 0, CHIRP_INTERVALS + 1)
     {
         cycles[j] = chirp_wave_cycles(wave, job->noise.nodes[j]);
@@ -61,7 +62,7 @@ CHIRP_TEAM float chirp_copy_block(const chirp_job *job, chirp_cut cut, int group
                                   int ramp, int copies, chirp_complex *out)
 {
     const int length = cut.length / 2, period = job->length / 2;
-    const chirp_complex *series = job->fast.series + (size_t)group * period;
+    const chirp_complex *series = chirp_series_of(job, group);
     const float scale = 1.0f / length, slope = ramp ? 1.0f / ramp : 2;
     float energy = 0;
     int source = chirp_wrap((cut.origin + block * cut.hop) / 2, period);
@@ -79,13 +80,6 @@ CHIRP_TEAM float chirp_copy_block(const chirp_job *job, chirp_cut cut, int group
         }
     }
     return energy;
-}
-
-/* For blocks from -CHIRP_OUTER_BLOCKS to as many past the last. */
-CHIRP_HD float *chirp_loudness_of(const chirp_job *job, int group)
-{
-    return job->fast.loudness + group * (job->fast.screen.count + 2 * CHIRP_OUTER_BLOCKS) +
-           CHIRP_OUTER_BLOCKS;
 }
 
 /* A signal of SNR r adds about r^2 / 130 Hz to the integral of |z|^2; noise gives 2 a second. */

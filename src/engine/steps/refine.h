@@ -3,6 +3,7 @@
 #define CHIRP_ENGINE_STEPS_REFINE_H
 
 #include "engine/steps/fine_chisq.h"
+#include "engine/steps/moments.h"
 
 /* Adds a narrow band's part of z at each sample of a hit, whose middle is the view's time. Across
  * the band and the hit the phase turns by under 0.4 rad, so three terms of its series do.
@@ -15,22 +16,12 @@ CHIRP_TEAM void chirp_add_narrow_band(const chirp_job *job, const chirp_fine_vie
     const float fade_a_bin = 2.0f * fade / width, fade_middle = fade ? 0 : 1;
     const float turn = chirp_delay_cycles(middle, view->offset, length),
                 turn_a_bin = (float)view->offset / length;
-    float re0 = 0, im0 = 0, re1 = 0, im1 = 0, re2 = 0, im2 = 0;
-    CHIRP_SIMD(reduction(+ : re0, im0, re1, im1, re2, im2))
-    CHIRP_SHARE(k, first, first + width)
-    {
-        const float x = (float)(k - middle);
-        const chirp_complex term =
-            chirp_fine_term(job, view, k, turn + x * turn_a_bin,
-                            whole ? 1
-                                  : chirp_bin_share(k, view->low, view->high) *
-                                        chirp_smooth_step(fade_middle + x * fade_a_bin));
-        re0 += term.re, im0 += term.im;
-        re1 += x * term.re, im1 += x * term.im;
-        re2 += x * x * term.re, im2 += x * x * term.im;
-    }
-    const chirp_moments sums = {chirp_team_csum(re0, im0), chirp_team_csum(re1, im1),
-                                chirp_team_csum(re2, im2)};
+    chirp_moments sums;
+    CHIRP_SUM_MOMENTS(sums, first, first + width, middle,
+                      chirp_fine_term(job, view, k, turn + x * turn_a_bin,
+                                      whole ? 1
+                                            : chirp_bin_share(k, view->low, view->high) *
+                                                  chirp_smooth_step(fade_middle + x * fade_a_bin)));
     CHIRP_SIMD()
     CHIRP_SHARE(i, 0, CHIRP_HIT_SPAN)
     {

@@ -105,7 +105,7 @@ CHIRP_TEAM void chirp_step_select(const chirp_job *job, int slot)
 {
     const chirp_fast_job *fast = &job->fast;
     chirp_ratio *ratio = &fast->ratios[slot];
-    chirp_hit *hits = fast->hits + (size_t)slot * fast->hit_room;
+    chirp_hit *hits = chirp_hits_of(job, slot);
     const int count = ratio->hit_count;
     if (count == 0)
         return;
@@ -125,7 +125,7 @@ CHIRP_TEAM void chirp_step_list_chosen(const chirp_job *job, int slot)
     chirp_ratio *ratio = &fast->ratios[slot];
     CHIRP_SHARE(i, 0, ratio->skipped ? 0 : ratio->hit_count)
     {
-        const chirp_hit hit = fast->hits[(size_t)slot * fast->hit_room + i];
+        const chirp_hit hit = chirp_hits_of(job, slot)[i];
         if (hit.role == CHIRP_HIT_OUTSHONE)
             continue;
         chirp_refined *out = &fast->refined[ratio->first_peak + chirp_take(&ratio->peak_count, 1)];

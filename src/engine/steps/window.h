@@ -4,6 +4,7 @@
 #define CHIRP_ENGINE_STEPS_WINDOW_H
 
 #include "engine/steps/coverage.h"
+#include "engine/steps/moments.h"
 #include "engine/steps/product.h"
 
 CHIRP_HD int chirp_window_middle(const chirp_job *job)
@@ -26,20 +27,12 @@ CHIRP_TEAM void chirp_add_moments(const chirp_job *job, const chirp_wave *wave, 
                                   int first, int end, int middle, chirp_moments *sums)
 {
     const double cycles_a_bin = (double)chirp_window_middle(job) / job->length;
-    float re0 = 0, im0 = 0, re1 = 0, im1 = 0, re2 = 0, im2 = 0;
-    CHIRP_SIMD(reduction(+ : re0, im0, re1, im1, re2, im2))
-    CHIRP_SHARE(k, first, end)
-    {
-        const float x = (float)(k - middle);
-        const chirp_complex term =
-            chirp_product(wave, region, job->freqs[k], job->data[k], k * cycles_a_bin);
-        re0 += term.re, im0 += term.im;
-        re1 += x * term.re, im1 += x * term.im;
-        re2 += x * x * term.re, im2 += x * x * term.im;
-    }
-    sums->plain = chirp_cadd(sums->plain, chirp_team_csum(re0, im0));
-    sums->linear = chirp_cadd(sums->linear, chirp_team_csum(re1, im1));
-    sums->square = chirp_cadd(sums->square, chirp_team_csum(re2, im2));
+    chirp_moments more;
+    CHIRP_SUM_MOMENTS(more, first, end, middle,
+                      chirp_product(wave, region, job->freqs[k], job->data[k], k * cycles_a_bin));
+    sums->plain = chirp_cadd(sums->plain, more.plain);
+    sums->linear = chirp_cadd(sums->linear, more.linear);
+    sums->square = chirp_cadd(sums->square, more.square);
 }
 
 /* Step, for each band of the first slot. */
