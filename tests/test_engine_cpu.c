@@ -36,8 +36,8 @@ static void check_transform(chirp_cpu_transform **list, chirp_fft_kind kind, int
         if (!(chirp_cpower(chirp_csub(got[k], other)) < 1e-10 * n))
             fail_msg("kind %d, %d points: bin %d differs", kind, n, k);
     }
-    free(got);
-    free(want);
+    chirp_cpu_release(got);
+    chirp_cpu_release(want);
 }
 
 static void long_transforms_are_fftws(void **state)
@@ -93,8 +93,8 @@ static double fixed_point_error(chirp_complex *bins, double filter_cycles)
     for (int n = 0; n < N; n++)
         squares += chirp_cpower(
             chirp_csub(want[n], chirp_cscale(chirp_cmake(work.re[n], work.im[n]), block.unit)));
-    free(want);
-    free(bins);
+    chirp_cpu_release(want);
+    chirp_cpu_release(bins);
     return sqrt(squares / (2 * N));
 }
 
@@ -164,6 +164,24 @@ static void a_filter_of_too_much_gain_goes_to_the_direct_path(void **state)
     test_block_free(block);
 }
 
+/* The memory is never touched, so it costs nothing, except under a sanitizer. */
+static void all_engines_share_one_limit_on_memory(void **state)
+{
+    (void)state;
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    skip();
+#endif
+    const size_t half = chirp_cpu_machine_bytes() / 2;
+    void *first = chirp_cpu_allocate(half);
+    if (!first)
+        skip(); /* the kernel promises only what it has */
+    assert_null(chirp_cpu_allocate(half));
+    chirp_cpu_release(first);
+    void *second = chirp_cpu_allocate(half);
+    assert_non_null(second);
+    chirp_cpu_release(second);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -172,6 +190,7 @@ int main(void)
         cmocka_unit_test(loud_signals_and_lines_do_not_overflow),
         cmocka_unit_test(silence_stays_silent),
         ON_CPU(a_filter_of_too_much_gain_goes_to_the_direct_path),
+        cmocka_unit_test(all_engines_share_one_limit_on_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

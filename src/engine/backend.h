@@ -58,6 +58,9 @@ typedef enum {
     CHIRP_FFT_INVERSE  /* in place */
 } chirp_fft_kind;
 
+/* Of a device's memory, for all its workers. The rest is for FFT plans and other programs. */
+#define CHIRP_MEMORY_SHARE 0.85
+
 typedef struct chirp_device chirp_device;
 
 typedef struct {

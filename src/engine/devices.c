@@ -3,12 +3,8 @@
 #include "kernels/gpu.h"
 
 #include <ctype.h>
-#include <omp.h>
 #include <stdlib.h>
 #include <strings.h>
-
-/* Of a device's memory, for all its workers. The rest is for FFT plans and other programs. */
-#define MEMORY_SHARE 0.85
 
 static chirp_status check_present(long gpu, chirp_error *err)
 {
@@ -58,16 +54,17 @@ chirp_status chirp_devices_parse(const char *text, chirp_devices *out, chirp_err
 chirp_status chirp_devices_open(const chirp_devices *devices, int index, size_t bytes_max,
                                 chirp_worker *worker, chirp_error *err)
 {
+    /* CPU workers need unequal shares, so their backend limits the sum. */
     if (devices->gpu_count == 0)
-        return chirp_worker_open(worker, &chirp_cpu_backend, index,
-                                 MEMORY_SHARE / omp_get_max_threads(), bytes_max, err);
+        return chirp_worker_open(worker, &chirp_cpu_backend, index, CHIRP_MEMORY_SHARE, bytes_max,
+                                 err);
     const int gpu = devices->gpus[index];
     CHIRP_TRY(check_present(gpu, err));
     int sharers = 0;
     for (int i = 0; i < devices->gpu_count; i++)
         sharers += devices->gpus[i] == gpu;
-    CHIRP_TRY(
-        chirp_worker_open(worker, &chirp_gpu_backend, gpu, MEMORY_SHARE / sharers, bytes_max, err));
+    CHIRP_TRY(chirp_worker_open(worker, &chirp_gpu_backend, gpu, CHIRP_MEMORY_SHARE / sharers,
+                                bytes_max, err));
     worker->info.peak_bytes_a_second /= sharers;
     return CHIRP_OK;
 }

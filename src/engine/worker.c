@@ -32,8 +32,10 @@ void *chirp_worker_buffer(chirp_worker *worker, chirp_buffer which, size_t bytes
 
     worker->backend->release(worker->device, worker->buffers[which].memory);
     worker->used -= worker->buffers[which].bytes;
-    /* A buffer that has grown once will again: leave it room, if there is plenty. */
-    if (worker->buffers[which].bytes && worker->used + 4 * bytes < worker->budget)
+    /* A buffer that has grown once will again: on a GPU, where that stalls the queue, leave it room
+     * if there is plenty. */
+    if (!worker->backend->shares_memory && worker->buffers[which].bytes &&
+        worker->used + 4 * bytes < worker->budget)
         bytes += bytes / 2;
     const int fits = worker->used + bytes <= worker->budget;
     void *memory = fits ? worker->backend->allocate(worker->device, bytes) : NULL;

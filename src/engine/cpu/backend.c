@@ -11,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct {
     void *memory;
@@ -34,13 +33,13 @@ static void *allocate(chirp_device *device, size_t bytes)
 static void release(chirp_device *device, void *memory)
 {
     (void)device;
-    free(memory);
+    chirp_cpu_release(memory);
 }
 
 static void *grow(chirp_device *device, scratch *space, size_t bytes)
 {
     if (bytes > space->bytes) {
-        free(space->memory);
+        chirp_cpu_release(space->memory);
         space->memory = allocate(device, bytes);
         space->bytes = space->memory ? bytes : 0;
         device->out_of_memory |= !space->memory;
@@ -56,15 +55,15 @@ static chirp_status open_device(int index, chirp_device **out, chirp_device_info
     if (!*out)
         return chirp_fail_memory(err, "a CPU worker");
     snprintf(info->name, sizeof info->name, "cpu");
-    info->free_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    info->free_bytes = chirp_cpu_machine_bytes();
     return CHIRP_OK;
 }
 
 static void close_device(chirp_device *device)
 {
-    free(device->screen);
+    chirp_cpu_release(device->screen);
     chirp_cpu_transforms_free(device->transforms);
-    free(device->ratio.memory);
+    chirp_cpu_release(device->ratio.memory);
     free(device);
 }
 

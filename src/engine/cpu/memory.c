@@ -1,7 +1,19 @@
 #include "engine/cpu/memory.h"
 
+#include "engine/backend.h"
+
+#include <malloc.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
+
+static atomic_size_t taken_bytes;
+
+size_t chirp_cpu_machine_bytes(void)
+{
+    return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+}
 
 void *chirp_cpu_allocate(size_t bytes)
 {
@@ -10,7 +22,18 @@ void *chirp_cpu_allocate(size_t bytes)
     void *memory;
     if (posix_memalign(&memory, alignment, bytes) != 0)
         return NULL;
+    const size_t taken = taken_bytes += malloc_usable_size(memory);
+    if ((double)taken > CHIRP_MEMORY_SHARE * (double)chirp_cpu_machine_bytes()) {
+        chirp_cpu_release(memory);
+        return NULL;
+    }
     if (alignment == huge_page)
         madvise(memory, bytes, MADV_HUGEPAGE);
     return memory;
+}
+
+void chirp_cpu_release(void *memory)
+{
+    taken_bytes -= malloc_usable_size(memory);
+    free(memory);
 }

@@ -7,7 +7,7 @@
 /* Tables and work space. */
 typedef struct chirp_cpu_screen chirp_cpu_screen;
 
-/* NULL when there is no memory. Release it with free. */
+/* NULL when there is no memory. Release it with chirp_cpu_release. */
 chirp_cpu_screen *chirp_cpu_screen_create(const chirp_screen_tables *tables);
 
 /* Fills one chirp_fixed_block of the job's `packed`. */

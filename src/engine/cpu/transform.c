@@ -4,7 +4,6 @@
 #include "engine/cpu/dft16.h"
 #include "engine/cpu/memory.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -84,7 +83,7 @@ void chirp_cpu_transforms_free(chirp_cpu_transform *list)
 {
     while (list) {
         chirp_cpu_transform *next = list->next;
-        free(list);
+        chirp_cpu_release(list);
         list = next;
     }
 }
