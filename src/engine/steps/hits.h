@@ -38,4 +38,11 @@ CHIRP_TEAM void chirp_add_gap(const chirp_job *job, int slot, int sample, float 
     maker->power = fmaxf(maker->power, power);
 }
 
+/* Hits are listed block by block, so beyond one that is this far from another, all are further
+ * than a cluster window from it. */
+CHIRP_HD int chirp_hit_horizon(const chirp_job *job)
+{
+    return job->window + job->fast.screen.length;
+}
+
 #endif

@@ -3,6 +3,7 @@
 #define CHIRP_ENGINE_STEPS_REFINE_H
 
 #include "engine/steps/fine_chisq.h"
+#include "engine/steps/hits.h"
 #include "engine/steps/moments.h"
 
 /* Adds a narrow band's part of z at each sample of a hit, whose middle is the view's time. Across
@@ -130,7 +131,10 @@ CHIRP_HD int chirp_is_refined_trigger(const chirp_job *job, const chirp_refined 
     if (own->witness || !(own->peak_snr2 > job->threshold * job->threshold) ||
         own->peak.sample < job->first || own->peak.sample >= job->end)
         return 0;
-    for (int j = 0; j < count; j++)
+    int j = i;
+    while (j > 0 && own->first - hits[j - 1].first <= chirp_hit_horizon(job))
+        j--;
+    for (; j < count && hits[j].first - own->first <= chirp_hit_horizon(job); j++)
         if (j != i && chirp_hit_outshines(job, hits, j, i))
             return 0;
     return 1;

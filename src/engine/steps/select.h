@@ -2,7 +2,7 @@
 #ifndef CHIRP_ENGINE_STEPS_SELECT_H
 #define CHIRP_ENGINE_STEPS_SELECT_H
 
-#include "engine/steps/limits.h"
+#include "engine/steps/hits.h"
 
 /* Turns the screen's reading into bounds on the hit's largest SNR. */
 CHIRP_HD void chirp_bound_hit(const chirp_job *job, int slot, chirp_hit *hit)
@@ -32,13 +32,6 @@ CHIRP_HD void chirp_bound_hit(const chirp_job *job, int slot, chirp_hit *hit)
     /* The screen's point may be nearer to the peak than any sample is. */
     if (least >= CHIRP_LEAST_KEPT && last - first == CHIRP_HIT_SPAN - 1)
         hit->low = ((1 - ratio->sampled.loss / 2) * value - reading.margin) / sqrtf(most);
-}
-
-/* Hits are listed block by block, so beyond one that is this far from another, all are further
- * than a cluster window from it. */
-CHIRP_HD int chirp_hit_horizon(const chirp_job *job)
-{
-    return job->window + job->fast.screen.length;
 }
 
 /* Whether a hit within the window is surely louder than hit i. */
@@ -118,25 +111,34 @@ CHIRP_TEAM void chirp_step_select(const chirp_job *job, int slot)
         ratio->first_peak = chirp_take(&job->counts->refined, chosen);
 }
 
-/* Step, for each slot: lists the member's hits to refine, side by side. */
+CHIRP_HD void chirp_start_refined(int slot, chirp_hit hit, chirp_refined *out)
+{
+    out->peak.slot = slot;
+    out->witness = hit.role == CHIRP_HIT_WITNESS;
+    /* Refinement is most accurate in the middle of its span. A witness is known to be outshone
+     * only where the screen read it. */
+    const int span = out->witness ? hit.span : (int)CHIRP_HIT_SPAN;
+    out->first = hit.sample - (span - hit.span) / 2;
+    out->end = out->first + span;
+}
+
+/* Step, for each slot: lists the member's hits to refine, side by side and in their order. For a
+ * team of one warp. */
 CHIRP_TEAM void chirp_step_list_chosen(const chirp_job *job, int slot)
 {
-    const chirp_fast_job *fast = &job->fast;
-    chirp_ratio *ratio = &fast->ratios[slot];
-    CHIRP_SHARE(i, 0, ratio->skipped ? 0 : ratio->hit_count)
-    {
-        const chirp_hit hit = chirp_hits_of(job, slot)[i];
-        if (hit.role == CHIRP_HIT_OUTSHONE)
-            continue;
-        chirp_refined *out = &fast->refined[ratio->first_peak + chirp_take(&ratio->peak_count, 1)];
-        out->peak.slot = slot;
-        out->witness = hit.role == CHIRP_HIT_WITNESS;
-        /* Refinement is most accurate in the middle of its span. A witness is known to be outshone
-         * only where the screen read it. */
-        const int span = out->witness ? hit.span : (int)CHIRP_HIT_SPAN;
-        out->first = hit.sample - (span - hit.span) / 2;
-        out->end = out->first + span;
+    chirp_ratio *ratio = &job->fast.ratios[slot];
+    const chirp_hit *hits = chirp_hits_of(job, slot);
+    const int count = ratio->skipped ? 0 : ratio->hit_count;
+    int listed = 0;
+    for (int i = CHIRP_LANE; i - CHIRP_LANE < count; i += CHIRP_LANES) {
+        const int is_chosen = i < count && hits[i].role != CHIRP_HIT_OUTSHONE;
+        const int place = listed + (int)chirp_team_prefix((float)is_chosen) - 1;
+        if (is_chosen)
+            chirp_start_refined(slot, hits[i], &job->fast.refined[ratio->first_peak + place]);
+        listed += (int)chirp_team_sum((float)is_chosen);
     }
+    if (CHIRP_LANE == 0)
+        ratio->peak_count = listed;
 }
 
 #endif
