@@ -54,11 +54,27 @@ static void sets_agree_with_a_table_of_flags(void **state)
     chirp_segments_free(&clipped);
 }
 
+static void many_are_added_in_any_order(void **state)
+{
+    (void)state;
+    const chirp_segment many[] = {{30, 40}, {7, 7}, {12, 20}, {32, 34}, {1, 2}, {9, 8}, {40, 41}};
+    const chirp_segment want[] = {{1, 2}, {10, 20}, {30, 41}};
+    chirp_segments set = {0};
+    chirp_error err;
+    assert_ok(chirp_segments_add_all(&set, NULL, 0, &err), err);
+    assert_ok(chirp_segments_add(&set, (chirp_segment){10, 15}, &err), err);
+    assert_ok(chirp_segments_add_all(&set, many, sizeof many / sizeof *many, &err), err);
+    assert_int_equal(set.count, 3);
+    assert_memory_equal(set.items, want, sizeof want);
+    chirp_segments_free(&set);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(samples_and_times_convert_exactly),
         cmocka_unit_test(sets_agree_with_a_table_of_flags),
+        cmocka_unit_test(many_are_added_in_any_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -27,9 +27,15 @@ typedef struct {
     size_t count, capacity;
 } chirp_segments;
 
-/* Adds or takes out time anywhere in the set. Either accepts an empty segment. */
+/* Adds or takes out time anywhere in the set, moving all that is later. Either accepts an empty
+ * segment. */
 chirp_status chirp_segments_add(chirp_segments *set, chirp_segment segment, chirp_error *err);
 chirp_status chirp_segments_remove(chirp_segments *set, chirp_segment segment, chirp_error *err);
+
+/* Adds many, in any order, in the time of one sort. They are not the set's own. On failure the set
+ * is as it was. */
+chirp_status chirp_segments_add_all(chirp_segments *set, const chirp_segment *segments,
+                                    size_t count, chirp_error *err);
 
 /* Replaces `out`, which is not `set`, with the part of `set` inside `within`. */
 chirp_status chirp_segments_clip(const chirp_segments *set, chirp_segment within,

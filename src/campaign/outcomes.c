@@ -10,6 +10,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+static chirp_status take_spans(json_t *spans, const char *path, const char *name,
+                               chirp_segments *out, chirp_error *err)
+{
+    for (size_t i = 0; i < json_array_size(spans); i++) {
+        double start_s, end_s;
+        json_error_t cause;
+        if (json_unpack_ex(json_array_get(spans, i), &cause, 0, "[FF]", &start_s, &end_s) != 0)
+            return chirp_fail(err, CHIRP_ERR_INPUT, "%s: analysed.%s: %s", path, name, cause.text);
+        CHIRP_TRY(chirp_segments_add(
+            out, (chirp_segment){chirp_gps_from_seconds(start_s), chirp_gps_from_seconds(end_s)},
+            err));
+    }
+    return CHIRP_OK;
+}
+
 static chirp_status take_summary(json_t *summary, const char *path, chirp_segments *analysed,
                                  chirp_campaign *out, chirp_error *err)
 {
@@ -21,16 +36,12 @@ static chirp_status take_summary(json_t *summary, const char *path, chirp_segmen
         return chirp_fail(err, CHIRP_ERR_INPUT, "%s: %s", path, cause.text);
     json_object_foreach(detectors, name, spans)
     {
-        for (size_t i = 0; i < json_array_size(spans); i++) {
-            double start_s, end_s;
-            if (json_unpack_ex(json_array_get(spans, i), &cause, 0, "[FF]", &start_s, &end_s) != 0)
-                return chirp_fail(err, CHIRP_ERR_INPUT, "%s: analysed.%s: %s", path, name,
-                                  cause.text);
-            CHIRP_TRY(chirp_segments_add(
-                analysed,
-                (chirp_segment){chirp_gps_from_seconds(start_s), chirp_gps_from_seconds(end_s)},
-                err));
-        }
+        chirp_segments own = {0};
+        chirp_status status = take_spans(spans, path, name, &own, err);
+        if (status == CHIRP_OK)
+            status = chirp_segments_add_all(analysed, own.items, own.count, err);
+        chirp_segments_free(&own);
+        CHIRP_TRY(status);
     }
     const char *state = json_string_value(json_object_get(summary, "state"));
     if (state && strcmp(state, "running") == 0)

@@ -45,6 +45,26 @@ chirp_status chirp_segments_add(chirp_segments *set, chirp_segment segment, chir
     return replace(set, first, end, &segment, 1, err);
 }
 
+static int by_start(const void *first, const void *second)
+{
+    const chirp_segment *a = first, *b = second;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+chirp_status chirp_segments_add_all(chirp_segments *set, const chirp_segment *segments,
+                                    size_t count, chirp_error *err)
+{
+    if (count == 0)
+        return CHIRP_OK;
+    CHIRP_TRY(replace(set, set->count, set->count, segments, count, err));
+    qsort(set->items, set->count, sizeof *set->items, by_start);
+    const size_t total = set->count;
+    set->count = 0;
+    for (size_t i = 0; i < total; i++) /* each lands at or before its own place */
+        CHIRP_TRY(chirp_segments_add(set, set->items[i], err));
+    return CHIRP_OK;
+}
+
 chirp_status chirp_segments_remove(chirp_segments *set, chirp_segment segment, chirp_error *err)
 {
     const size_t first = chirp_segments_find(set, segment.start);

@@ -58,6 +58,11 @@ void time_segments(size_t count)
             for (size_t i = 0; i < count; i++)
                 must(chirp_segments_add(&set, nth_segment(reverse ? count - 1 - i : i), &err));
         }
+    TIMED ("segments_add_all, to as many", count, "segment") {
+        clipped.count = 0;
+        for (int i = 0; i < 2; i++)
+            must(chirp_segments_add_all(&clipped, set.items, count, &err));
+    }
     TIMED ("segments_hold", count, "time")
         for (size_t i = 0; i < count; i++)
             chirp_segments_hold(&set, nth_segment(i).start);
