@@ -1,6 +1,8 @@
 #include "chirp/sim.h"
 #include "core/hd.h"
 #include "h5/h5.h"
+#include "sim/bins.h"
+#include "sim/snr.h"
 #include "support/program.h"
 
 #include <complex.h>
@@ -207,6 +209,59 @@ static void bad_rows_are_refused_with_the_cause(void **state)
     }
 }
 
+static const chirp_template extremes[] = {{1, 1, 0.05, 0, 0, CHIRP_MODEL_TAYLORF2, 0},
+                                          {1.4, 1.3, 0, 0, 0, CHIRP_MODEL_IMRPHENOMD, 0},
+                                          {60, 1, -1, -1, 0, CHIRP_MODEL_IMRPHENOMD, 0},
+                                          {60, 1, 1, 1, 0, CHIRP_MODEL_IMRPHENOMD, 0},
+                                          {300, 300, 1, -1, 0, CHIRP_MODEL_IMRPHENOMD, 0}};
+
+static void even_bins_hold_the_spectrum_in_every_region(void **state)
+{
+    (void)state;
+    enum { FIRST = 100, END = 32768 };
+    const double df_hz = 1.0 / 24, delay_s = 7.3;
+    static fftw_complex bins[END];
+    for (size_t i = 0; i < CHIRP_COUNT(extremes); i++) {
+        chirp_wave wave;
+        chirp_wave_init(&extremes[i], &wave);
+        const size_t end = (size_t)fmin(END, wave.f_end_hz / df_hz);
+        chirp_bins_fill(&wave, df_hz, delay_s, FIRST, end, bins);
+        for (size_t k = FIRST; k < end; k++) {
+            const double f_hz = (double)k * df_hz;
+            double amplitude, phase_rad;
+            chirp_template_spectrum(&extremes[i], &f_hz, 1, &amplitude, &phase_rad);
+            const double complex want =
+                amplitude * cexp(I * (phase_rad - 2 * CHIRP_PI * f_hz * delay_s));
+            assert_near(cabs((bins[k][0] + I * bins[k][1]) / want - 1), 0, 1e-4);
+        }
+    }
+}
+
+static void a_table_gives_the_snr_of_a_sum_over_bins(void **state)
+{
+    (void)state;
+    const double f_low_hz = 20;
+    chirp_psd psd;
+    chirp_snr_table table;
+    chirp_error err;
+    assert_ok(chirp_psd_design(1024, &psd, &err), err);
+    assert_ok(chirp_snr_table_create(&psd, f_low_hz, &table, &err), err);
+    for (size_t i = 0; i < CHIRP_COUNT(extremes); i++) {
+        const double f_end_hz = chirp_template_f_end_hz(&extremes[i]);
+        double sum = 0;
+        for (size_t k = (size_t)(f_low_hz / psd.df_hz); k < psd.count; k++) {
+            const double f_hz = (double)k * psd.df_hz;
+            double amplitude, phase_rad;
+            chirp_template_spectrum(&extremes[i], &f_hz, 1, &amplitude, &phase_rad);
+            sum += f_hz < f_end_hz ? 4 * psd.df_hz * amplitude * amplitude / psd.values[k] : 0;
+        }
+        assert_near(chirp_snr_table_face_on(&table, &extremes[i]) / sqrt(sum), 1, 1e-5);
+        assert_near(chirp_face_on_snr(&extremes[i], &psd, f_low_hz) / sqrt(sum), 1, 1e-5);
+    }
+    chirp_snr_table_free(&table);
+    chirp_psd_free(&psd);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -217,6 +272,8 @@ int main(void)
         cmocka_unit_test(settings_fill_only_what_a_row_lacks),
         cmocka_unit_test(hdf5_may_hold_shared_values_as_attributes),
         cmocka_unit_test(bad_rows_are_refused_with_the_cause),
+        cmocka_unit_test(even_bins_hold_the_spectrum_in_every_region),
+        cmocka_unit_test(a_table_gives_the_snr_of_a_sum_over_bins),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

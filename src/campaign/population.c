@@ -4,6 +4,7 @@
 #include "core/hd.h"
 #include "place/space.h"
 #include "sim/signal.h"
+#include "sim/snr.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,6 +16,7 @@ enum { ORIENTATIONS = 32 }; /* tried for each source; each has its own random st
 typedef struct {
     const chirp_population *population;
     const chirp_detector *sites[CHIRP_MAX_DETECTORS];
+    chirp_snr_table tables[CHIRP_MAX_DETECTORS];
 } drawer;
 
 static void draw_body(const chirp_place_options *space, double mass_draw, double spin_draw,
@@ -25,13 +27,30 @@ static void draw_body(const chirp_place_options *space, double mass_draw, double
     *spin = most > 0 ? most * (2 * spin_draw - 1) : 0;
 }
 
-static void orient(chirp_injection *source, const double draws[ANGLE_DRAWS])
+typedef struct {
+    double ra_rad, dec_rad, cos_inclination, polarization_rad, coa_phase_rad;
+} orientation;
+
+static orientation orient(const double draws[ANGLE_DRAWS])
 {
-    source->ra_rad = 2 * CHIRP_PI * draws[RA];
-    source->dec_rad = asin(2 * draws[DEC] - 1);
-    source->inclination_rad = acos(2 * draws[INCLINATION] - 1);
-    source->polarization_rad = CHIRP_PI * draws[POLARIZATION];
-    source->coa_phase_rad = 2 * CHIRP_PI * draws[PHASE];
+    return (orientation){.ra_rad = 2 * CHIRP_PI * draws[RA],
+                         .dec_rad = asin(2 * draws[DEC] - 1),
+                         .cos_inclination = 2 * draws[INCLINATION] - 1,
+                         .polarization_rad = CHIRP_PI * draws[POLARIZATION],
+                         .coa_phase_rad = 2 * CHIRP_PI * draws[PHASE]};
+}
+
+static double reach_mpc(const drawer *d, const double *horizons_mpc, double sidereal_time_rad,
+                        const orientation *o)
+{
+    double square = 0;
+    for (int i = 0; i < d->population->network->detector_count; i++) {
+        const chirp_response response = chirp_detector_response(
+            d->sites[i], sidereal_time_rad, o->ra_rad, o->dec_rad, o->polarization_rad);
+        square +=
+            horizons_mpc[i] * horizons_mpc[i] * chirp_signal_power(response, o->cos_inclination);
+    }
+    return sqrt(square);
 }
 
 /* Picks among random orientations in proportion to the volume out to which each reaches the least
@@ -39,25 +58,27 @@ static void orient(chirp_injection *source, const double draws[ANGLE_DRAWS])
 static double pick_orientation(const drawer *d, size_t index, chirp_injection *source, double *cube)
 {
     const chirp_population *p = d->population;
-    const chirp_simulation *network = p->network;
-    double horizons[CHIRP_MAX_DETECTORS], sum = 0, picked_mpc = 0;
-    for (int i = 0; i < network->detector_count; i++)
-        horizons[i] = chirp_signal_face_on_snr(&source->binary, &network->detectors[i].psd,
-                                               p->space.f_low_hz) /
-                      p->snr_min;
-    chirp_injection trial = *source;
+    const double sidereal_time_rad = chirp_sidereal_time_rad(source->gps_s);
+    double horizons_mpc[CHIRP_MAX_DETECTORS] = {0}, sum = 0, picked_mpc = 0;
+    for (int i = 0; i < p->network->detector_count; i++)
+        horizons_mpc[i] = chirp_snr_table_face_on(&d->tables[i], &source->binary) / p->snr_min;
+    orientation picked = {0};
     for (uint64_t stream = 1; stream <= ORIENTATIONS; stream++) {
-        double draws[ANGLE_DRAWS], reach_mpc = 0;
-        chirp_uniform_fill(network->seed, stream, index, ANGLE_DRAWS, draws);
-        orient(&trial, draws);
-        for (int i = 0; i < network->detector_count; i++)
-            reach_mpc = hypot(reach_mpc, horizons[i] * chirp_signal_gain(&trial, d->sites[i]));
-        sum += pow(reach_mpc, 3);
-        if (draws[CHOICE] * sum < pow(reach_mpc, 3)) {
-            *source = trial;
-            picked_mpc = reach_mpc;
+        double draws[ANGLE_DRAWS];
+        chirp_uniform_fill(p->network->seed, stream, index, ANGLE_DRAWS, draws);
+        const orientation trial = orient(draws);
+        const double mpc = reach_mpc(d, horizons_mpc, sidereal_time_rad, &trial);
+        sum += mpc * mpc * mpc;
+        if (draws[CHOICE] * sum < mpc * mpc * mpc) {
+            picked = trial;
+            picked_mpc = mpc;
         }
     }
+    source->ra_rad = picked.ra_rad;
+    source->dec_rad = picked.dec_rad;
+    source->inclination_rad = acos(picked.cos_inclination);
+    source->polarization_rad = picked.polarization_rad;
+    source->coa_phase_rad = picked.coa_phase_rad;
     *cube = sum / ORIENTATIONS;
     return picked_mpc;
 }
@@ -78,15 +99,15 @@ static chirp_status draw_source(const drawer *d, size_t index, chirp_injection *
     if (chirp_injection_resolve(out, err) != CHIRP_OK)
         return chirp_fail(err, CHIRP_ERR_CONFIG, "a binary of %.4g and %.4g Msun: %s", b->mass1,
                           b->mass2, err->message);
-    const double reach_mpc = pick_orientation(d, index, out, &cube);
-    if (reach_mpc == 0)
+    const double most_mpc = pick_orientation(d, index, out, &cube);
+    if (most_mpc == 0)
         return chirp_fail(err, CHIRP_ERR_CONFIG,
                           "a binary of %.4g and %.4g Msun ends below filter.f_low; lower "
                           "bank.mass_max",
                           b->mass1, b->mass2);
     /* The share x of the reach has the density 2 x, where space gives it 4 pi x^2. */
     const double share = sqrt(draws[DISTANCE]);
-    out->distance_mpc = share * reach_mpc;
+    out->distance_mpc = share * most_mpc;
     out->volume_mpc3 = 2 * CHIRP_PI * share * cube;
     return CHIRP_OK;
 }
@@ -104,6 +125,18 @@ static chirp_status draw_all(const drawer *d, chirp_injections *out, chirp_error
                                   : CHIRP_OK;
 }
 
+static chirp_status prepare(drawer *d, chirp_error *err)
+{
+    const chirp_population *p = d->population;
+    const double f_low_hz = fmax(p->space.f_low_hz, p->waveform.f_lower_hz);
+    for (int i = 0; i < p->network->detector_count; i++) {
+        const chirp_simulated_detector *each = &p->network->detectors[i];
+        CHIRP_TRY(chirp_detector_require(each->name, &d->sites[i], err));
+        CHIRP_TRY(chirp_snr_table_create(&each->psd, f_low_hz, &d->tables[i], err));
+    }
+    return CHIRP_OK;
+}
+
 chirp_status chirp_population_draw(const chirp_population *population, chirp_injections *out,
                                    chirp_error *err)
 {
@@ -115,11 +148,14 @@ chirp_status chirp_population_draw(const chirp_population *population, chirp_inj
         return chirp_fail(err, CHIRP_ERR_CONFIG,
                           "the duration and spacing give %.0f signals, not from 1 to %d", count,
                           CHIRP_MAX_INJECTIONS);
-    for (int i = 0; i < network->detector_count; i++)
-        CHIRP_TRY(chirp_detector_require(network->detectors[i].name, &d.sites[i], err));
     out->items = calloc((size_t)count, sizeof *out->items);
     if (!out->items)
         return chirp_fail_memory(err, "the injections");
     out->count = (size_t)count;
-    return draw_all(&d, out, err);
+    chirp_status status = prepare(&d, err);
+    if (status == CHIRP_OK)
+        status = draw_all(&d, out, err);
+    for (int i = 0; i < network->detector_count; i++)
+        chirp_snr_table_free(&d.tables[i]);
+    return status;
 }

@@ -8,9 +8,10 @@
 /* Samples are always made a whole batch at a time, so none depends on where a call starts. */
 enum { LANES = 64, BATCH = 4 * LANES };
 
-CHIRP_HD void philox(uint64_t seed, uint64_t stream, uint64_t first, uint32_t words[4][LANES])
+CHIRP_HD void philox(uint64_t seed, uint64_t stream, uint64_t first, int lanes,
+                     uint32_t words[4][LANES])
 {
-    for (int i = 0; i < LANES; i++) {
+    for (int i = 0; i < lanes; i++) {
         words[0][i] = (uint32_t)first + (uint32_t)i; /* first is a multiple of LANES: no carry */
         words[1][i] = (uint32_t)(first >> 32);
         words[2][i] = (uint32_t)stream;
@@ -18,7 +19,7 @@ CHIRP_HD void philox(uint64_t seed, uint64_t stream, uint64_t first, uint32_t wo
     }
     uint32_t key0 = (uint32_t)seed, key1 = (uint32_t)(seed >> 32);
     for (int round = 0; round < 10; round++, key0 += 0x9E3779B9u, key1 += 0xBB67AE85u) {
-        for (int i = 0; i < LANES; i++) {
+        for (int i = 0; i < lanes; i++) {
             const uint64_t a = (uint64_t)0xD2511F53u * words[0][i];
             const uint64_t b = (uint64_t)0xCD9E8D57u * words[2][i];
             words[0][i] = (uint32_t)(b >> 32) ^ words[1][i] ^ key0;
@@ -54,7 +55,7 @@ CHIRP_VECTORISED static void make_batch(uint64_t seed, uint64_t stream, uint64_t
                                         float *restrict out)
 {
     uint32_t words[4][LANES];
-    philox(seed, stream, batch * LANES, words);
+    philox(seed, stream, batch * LANES, LANES, words);
     for (int pair = 0; pair < 4; pair += 2) {
         for (int i = 0; i < LANES; i++) {
             const float radius = sqrtf(-2 * logarithm(uniform(words[pair][i])));
@@ -80,7 +81,7 @@ void chirp_gaussian_fill(uint64_t seed, uint64_t stream, int64_t first, size_t c
 void chirp_uniform_fill(uint64_t seed, uint64_t stream, uint64_t item, size_t count, double *out)
 {
     uint32_t words[4][LANES];
-    philox(seed, stream, item * LANES, words);
+    philox(seed, stream, item * LANES, (int)count, words);
     for (size_t i = 0; i < count; i++)
         out[i] = ((double)((uint64_t)words[0][i] << 20 | words[1][i] >> 12) + 0.5) * 0x1p-52;
 }

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 enum { LENGTH_S = 8, LEAD_S = 4 }; /* a glitch's samples start LEAD_S before its second */
+enum { FADE_S = 2 };
 enum { HAPPENS, KIND, TIME, SNR, FREQUENCY, WIDTH, PHASE, DRAWS };
 
 static const double SNR_INDEX = 1.5; /* the number louder than x falls as x^-SNR_INDEX */
@@ -37,19 +38,22 @@ chirp_status chirp_glitcher_create(const chirp_psd *psd, int sample_rate_hz, uin
                                    uint64_t stream, double rate_hz, chirp_glitcher *out,
                                    chirp_error *err)
 {
-    const size_t n = (size_t)LENGTH_S * sample_rate_hz;
+    const size_t n = (size_t)LENGTH_S * sample_rate_hz, fade = (size_t)FADE_S * sample_rate_hz;
     *out = (chirp_glitcher){.seed = seed,
                             .stream = stream,
                             .sample_rate_hz = sample_rate_hz,
                             .asd = fftw_alloc_real(n / 2 + 1),
+                            .rise = fftw_alloc_real(fade),
                             .samples = fftw_alloc_real(n),
                             .spectrum = fftw_alloc_complex(n / 2 + 1)};
-    if (!out->asd || !out->samples || !out->spectrum)
+    if (!out->asd || !out->rise || !out->samples || !out->spectrum)
         return chirp_fail_memory(err, "simulated glitches");
     for (size_t k = 0; k <= n / 2; k++) {
         const double power = chirp_psd_at(psd, (double)k / LENGTH_S);
         out->asd[k] = k > 0 && k < n / 2 && isfinite(power) ? sqrt(power) : 0;
     }
+    for (size_t i = 0; i < fade; i++)
+        out->rise[i] = chirp_ramp((double)i / (double)fade);
     out->rate_hz = rate_hz;
     return CHIRP_OK;
 }
@@ -57,6 +61,7 @@ chirp_status chirp_glitcher_create(const chirp_psd *psd, int sample_rate_hz, uin
 void chirp_glitcher_free(chirp_glitcher *glitcher)
 {
     fftw_free(glitcher->asd);
+    fftw_free(glitcher->rise);
     fftw_free(glitcher->samples);
     fftw_free(glitcher->spectrum);
     *glitcher = (chirp_glitcher){0};
@@ -80,17 +85,27 @@ static glitch choose(const double draws[DRAWS])
                     .is_arch = k->is_arch};
 }
 
+static double bin_hz(int k)
+{
+    return (double)CHIRP_MAX(k, 1) / LENGTH_S;
+}
+
 /* A Gaussian in ln f, all of it arriving at once. Gives its energy at every frequency, so that a
  * low sample rate cuts the glitch off and does not rescale it. */
-static double shape_burst(chirp_glitcher *g, const glitch *burst, size_t n)
+static double shape_burst(chirp_glitcher *g, const glitch *burst, int last)
 {
-    for (size_t k = 0; k <= n / 2; k++) {
-        const double f_hz = (double)CHIRP_MAX(k, 1) / LENGTH_S;
-        const double away = log(f_hz / burst->f_hz) / burst->width;
-        const double size = exp(-fmin(away * away / 2, 50));
-        const chirp_complex turn = chirp_turn(burst->cycles - f_hz * burst->time_s);
-        g->spectrum[k][0] = size * turn.re;
-        g->spectrum[k][1] = size * turn.im;
+    /* A loop for each step lets the processor overlap the calls. */
+    double *sizes = g->samples;
+    for (int k = 0; k <= last; k++)
+        sizes[k] = log(bin_hz(k) / burst->f_hz);
+    for (int k = 0; k <= last; k++) {
+        const double away = sizes[k] / burst->width;
+        sizes[k] = away * away / 2 < 50 ? exp(-away * away / 2) : exp(-50);
+    }
+    for (int k = 0; k <= last; k++) {
+        const chirp_complex turn = chirp_turn(burst->cycles - bin_hz(k) * burst->time_s);
+        g->spectrum[k][0] = sizes[k] * turn.re;
+        g->spectrum[k][1] = sizes[k] * turn.im;
     }
     return sqrt(CHIRP_PI) * burst->f_hz * burst->width * exp(burst->width * burst->width / 4);
 }
@@ -117,17 +132,16 @@ static double shape_arch(chirp_glitcher *g, const glitch *arch, size_t n)
 static void render(chirp_glitcher *g, const glitch *one)
 {
     const size_t rate = (size_t)g->sample_rate_hz, n = LENGTH_S * rate;
-    const double energy = one->is_arch ? shape_arch(g, one, n) : shape_burst(g, one, n);
+    const double energy = one->is_arch ? shape_arch(g, one, n) : shape_burst(g, one, (int)(n / 2));
     const double scale = one->snr / sqrt(4 * energy) / LENGTH_S;
     for (size_t k = 0; k <= n / 2; k++) {
         g->spectrum[k][0] *= scale * g->asd[k];
         g->spectrum[k][1] *= scale * g->asd[k];
     }
     chirp_fft_c2r(n, g->spectrum, g->samples);
-    for (size_t i = 0; i < 2 * rate; i++) {
-        const double window = chirp_ramp((double)i / (double)(2 * rate));
-        g->samples[i] *= window;
-        g->samples[n - 1 - i] *= window;
+    for (size_t i = 0; i < FADE_S * rate; i++) {
+        g->samples[i] *= g->rise[i];
+        g->samples[n - 1 - i] *= g->rise[i];
     }
 }
 

@@ -11,7 +11,7 @@ typedef struct {
     uint64_t seed, stream;
     double rate_hz;
     int sample_rate_hz;
-    double *asd, *samples;
+    double *asd, *rise, *samples;
     fftw_complex *spectrum;
 } chirp_glitcher;
 

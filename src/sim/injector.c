@@ -11,9 +11,10 @@
 typedef struct {
     chirp_injection injection;
     size_t row;
-    chirp_segment span_s, late_span_s;
-    int64_t latest_end_s; /* of this and all earlier signals */
-    double *samples;      /* or NULL */
+    chirp_segment span_s;
+    chirp_segment late_span_s; /* all zeros until the signal is first needed */
+    int64_t latest_end_s;      /* of this and all earlier signals */
+    double *samples;           /* or NULL */
 } pending;
 
 struct chirp_injector {
@@ -50,8 +51,7 @@ chirp_status chirp_injector_create(const chirp_injections *injections, const cha
     for (size_t i = 0; i < count; i++)
         signals[i] = (pending){.injection = injections->items[i],
                                .row = i,
-                               .span_s = chirp_signal_span_s(&injections->items[i]),
-                               .late_span_s = chirp_signal_late_span_s(&injections->items[i])};
+                               .span_s = chirp_signal_span_s(&injections->items[i])};
     qsort(signals, count, sizeof *signals, by_start);
     int64_t latest_end_s = 0;
     for (size_t i = 0; i < count; i++) {
@@ -102,6 +102,8 @@ static chirp_status add_signal(const chirp_injector *injector, pending *signal, 
 {
     const int rate_hz = injector->sample_rate_hz;
     chirp_signal_add_early(&signal->injection, injector->detector, rate_hz, asked, strain);
+    if (signal->late_span_s.end == 0)
+        signal->late_span_s = chirp_signal_late_span_s(&signal->injection);
     const chirp_segment own = {signal->late_span_s.start * rate_hz,
                                signal->late_span_s.end * rate_hz};
     const chirp_segment shared = chirp_segment_overlap(own, asked);

@@ -1,8 +1,10 @@
 #include "sim/signal.h"
 
 #include "chirp/gps.h"
-#include "dsp/fft.h"
+#include "dsp/fir.h"
+#include "sim/bins.h"
 #include "sim/inspiral.h"
+#include "sim/snr.h"
 #include "waveform/taylort3.h"
 #include "waveform/wave.h"
 
@@ -22,17 +24,28 @@ typedef struct {
     double re, im, delay_s;
 } projection;
 
+static projection incline(chirp_response response, double cos_inclination)
+{
+    return (projection){response.plus * (1 + cos_inclination * cos_inclination) / 2,
+                        -response.cross * cos_inclination, response.delay_s};
+}
+
+double chirp_signal_power(chirp_response response, double cos_inclination)
+{
+    const projection onto = incline(response, cos_inclination);
+    return onto.re * onto.re + onto.im * onto.im;
+}
+
 static projection project(const chirp_injection *injection, const chirp_detector *detector)
 {
-    const chirp_response response =
+    const projection near = incline(
         chirp_detector_response(detector, chirp_sidereal_time_rad(injection->gps_s),
-                                injection->ra_rad, injection->dec_rad, injection->polarization_rad);
-    const double tilt = cos(injection->inclination_rad);
-    const double re = response.plus * (1 + tilt * tilt) / 2 / injection->distance_mpc;
-    const double im = -response.cross * tilt / injection->distance_mpc;
+                                injection->ra_rad, injection->dec_rad, injection->polarization_rad),
+        cos(injection->inclination_rad));
+    const double re = near.re / injection->distance_mpc, im = near.im / injection->distance_mpc;
     const double cos_p = cos(2 * injection->coa_phase_rad),
                  sin_p = sin(2 * injection->coa_phase_rad);
-    return (projection){re * cos_p - im * sin_p, re * sin_p + im * cos_p, response.delay_s};
+    return (projection){re * cos_p - im * sin_p, re * sin_p + im * cos_p, near.delay_s};
 }
 
 /* Where the taper begins: three times sqrt(df/dt) below the cut-off, which keeps it smooth. */
@@ -40,12 +53,6 @@ static double taper_start_hz(const chirp_template *binary)
 {
     const double f_hz = binary->f_lower_hz, duration_s = chirp_template_duration_s(binary, f_hz);
     return f_hz - fmin(f_hz / 4, 3 * sqrt(3 * f_hz / (8 * duration_s)));
-}
-
-/* 0 up to x = 0, rising smoothly to 1 from x = 1. */
-static double rise(double x)
-{
-    return x >= 1 ? 1 : x <= 0 ? 0 : (1 - cos(CHIRP_PI * x)) / 2;
 }
 
 static double duration_s(const chirp_template *binary)
@@ -96,7 +103,7 @@ chirp_segment chirp_signal_late_span_s(const chirp_injection *injection)
 
 static double late_share(double before_s)
 {
-    return rise((FADE_START_S - before_s) / (FADE_START_S - FADE_END_S));
+    return chirp_ramp((FADE_START_S - before_s) / (FADE_START_S - FADE_END_S));
 }
 
 void chirp_signal_add_early(const chirp_injection *injection, const chirp_detector *detector,
@@ -120,7 +127,7 @@ void chirp_signal_add_early(const chirp_injection *injection, const chirp_detect
             ends[i].cycles += atan2(onto.im, onto.re) / (2 * CHIRP_PI);
             ends[i].amplitude *=
                 hypot(onto.re, onto.im) * (1 - late_share(before_s - i)) *
-                rise((ends[i].f_hz - f_start_hz) / (binary->f_lower_hz - f_start_hz));
+                chirp_ramp((ends[i].f_hz - f_start_hz) / (binary->f_lower_hz - f_start_hz));
         }
         const int64_t first = second * sample_rate_hz;
         const chirp_segment part =
@@ -145,13 +152,12 @@ static void fill_from_frequency(const chirp_template *binary, const spectrum *ou
     const double f_start_hz = taper_start_hz(&late), width_hz = late.f_lower_hz - f_start_hz;
     const size_t end = (size_t)fmin((double)out->n / 2, ceil(wave.f_end_hz / out->df_hz));
     memset(out->bins, 0, (out->n / 2 + 1) * sizeof *out->bins);
-    for (size_t k = (size_t)ceil(f_start_hz / out->df_hz); k < end; k++) {
-        const chirp_freq at = chirp_freq_at((double)k * out->df_hz);
-        const double size = rise((at.f - f_start_hz) / width_hz) * wave.amplitude *
-                            chirp_wave_relative_amplitude(&wave, at) / (at.f * sqrt(at.cbrt));
-        const chirp_complex turn = chirp_turn(-chirp_wave_cycles(&wave, at) - at.f * out->merger_s);
-        out->bins[k][0] = size * turn.re;
-        out->bins[k][1] = size * turn.im;
+    const size_t first = (size_t)ceil(f_start_hz / out->df_hz);
+    chirp_bins_fill(&wave, out->df_hz, out->merger_s, first, end, out->bins);
+    for (size_t k = first; k < end && (double)k * out->df_hz < late.f_lower_hz; k++) {
+        const double taper = chirp_ramp(((double)k * out->df_hz - f_start_hz) / width_hz);
+        out->bins[k][0] *= taper;
+        out->bins[k][1] *= taper;
     }
 }
 
@@ -183,7 +189,7 @@ static void to_strain(const spectrum *face_on, projection onto, double *samples)
 static void taper_ends(double *samples, size_t count, int sample_rate_hz)
 {
     for (int i = 0; i < sample_rate_hz; i++) {
-        const double window = rise((double)i / sample_rate_hz);
+        const double window = chirp_ramp((double)i / sample_rate_hz);
         samples[i] *= window;
         samples[count - 1 - i] *= window;
     }
@@ -233,37 +239,11 @@ chirp_status chirp_signal_render(const chirp_injection *injection, const chirp_d
     return samples ? CHIRP_OK : chirp_fail_memory(err, "an injected signal");
 }
 
-double chirp_signal_face_on_snr(const chirp_template *binary, const chirp_psd *psd, double f_low_hz)
-{
-    enum { STEPS_AN_E_FOLD = 256 }; /* the amplitude is smooth, though the PSD is not */
-    chirp_wave wave;
-    chirp_wave_init(binary, &wave);
-    const double f_start_hz = fmax(f_low_hz, wave.f_lower_hz);
-    const size_t end = (size_t)fmin((double)psd->count, ceil(wave.f_end_hz / psd->df_hz));
-    double sum = 0;
-    for (size_t k = (size_t)ceil(f_start_hz / psd->df_hz); k < end;) {
-        const size_t count = CHIRP_MIN(1 + k / STEPS_AN_E_FOLD, end - k);
-        const chirp_freq at = chirp_freq_at(((double)k + (double)(count - 1) / 2) * psd->df_hz);
-        const double relative = chirp_wave_relative_amplitude(&wave, at);
-        double inverse_psd = 0;
-        for (const size_t next = k + count; k < next; k++)
-            inverse_psd += 1 / psd->values[k];
-        sum += relative * relative * inverse_psd / (at.f * at.f * at.cbrt);
-    }
-    return wave.amplitude * sqrt(4 * psd->df_hz * sum);
-}
-
-double chirp_signal_gain(const chirp_injection *injection, const chirp_detector *detector)
-{
-    const projection onto = project(injection, detector);
-    return hypot(onto.re, onto.im);
-}
-
 double chirp_injection_snr(const chirp_injection *injection, const chirp_detector *detector,
                            const chirp_psd *psd, double f_low_hz)
 {
-    return chirp_signal_gain(injection, detector) *
-           chirp_signal_face_on_snr(&injection->binary, psd, f_low_hz);
+    const projection onto = project(injection, detector);
+    return hypot(onto.re, onto.im) * chirp_face_on_snr(&injection->binary, psd, f_low_hz);
 }
 
 static chirp_status check_range(const char *name, double value, double min, double max,

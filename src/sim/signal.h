@@ -19,9 +19,7 @@ chirp_status chirp_signal_render(const chirp_injection *injection, const chirp_d
 void chirp_signal_add_early(const chirp_injection *injection, const chirp_detector *detector,
                             int sample_rate_hz, chirp_segment samples, double *strain);
 
-/* The two factors of its SNR: that of the binary face-on and overhead at 1 Mpc, and the rest. */
-double chirp_signal_face_on_snr(const chirp_template *binary, const chirp_psd *psd,
-                                double f_low_hz);
-double chirp_signal_gain(const chirp_injection *injection, const chirp_detector *detector);
+/* The square of its amplitude, against that of the binary face-on and overhead. */
+double chirp_signal_power(chirp_response response, double cos_inclination);
 
 #endif
