@@ -7,7 +7,6 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 chirp_status chirp_path_format(chirp_path *out, chirp_error *err, const char *fmt, ...)
@@ -67,6 +66,12 @@ chirp_status chirp_path_refuse_pipe(const char *path, const char *trouble, chirp
         return chirp_fail(err, CHIRP_ERR_CONFIG, "%s is a pipe, which %s; save it as a file", path,
                           trouble);
     return CHIRP_OK;
+}
+
+bool chirp_file_is_same(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
+           a->st_ctim.tv_sec == b->st_ctim.tv_sec && a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
 }
 
 static chirp_status make_folder(const char *path, chirp_error *err)

@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/stat.h>
 
 typedef struct {
     char text[4096];
@@ -26,6 +27,9 @@ chirp_status chirp_path_absolute(const char *path, chirp_path *out, chirp_error 
 bool chirp_path_is_pipe(const char *path);
 /* Says "PATH is a pipe, which TROUBLE" of one that is. Accepts NULL. */
 chirp_status chirp_path_refuse_pipe(const char *path, const char *trouble, chirp_error *err);
+
+/* Whether they are one file, which has not changed between the two looks. */
+bool chirp_file_is_same(const struct stat *a, const struct stat *b);
 
 /* mkdir -p. A path that cannot be a folder is the user's mistake: CHIRP_ERR_CONFIG. */
 chirp_status chirp_make_folders(const char *path, chirp_error *err);

@@ -125,18 +125,12 @@ static chirp_status load(const chirp_gwf_input *input, chirp_gwf_vector *vector,
     return status;
 }
 
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
-           a->st_ctim.tv_sec == b->st_ctim.tv_sec && a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
-}
-
 static chirp_gwf_vector *find_or_add(const chirp_gwf_input *input, const chirp_gwf_outline *outline)
 {
     pthread_mutex_lock(&list_lock);
     chirp_gwf_vector *vector = held;
     while (vector && !(vector->outline.position == outline->position &&
-                       is_same_file(&vector->file, &input->info)))
+                       chirp_file_is_same(&vector->file, &input->info)))
         vector = vector->next;
     if (!vector && (vector = malloc(sizeof *vector))) {
         *vector = (chirp_gwf_vector){.next = held, .file = input->info, .outline = *outline};
