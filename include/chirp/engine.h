@@ -108,7 +108,8 @@ typedef struct chirp_engine chirp_engine; /* one thread at a time may use it */
 chirp_status chirp_engine_create(const chirp_engine_options *options,
                                  const chirp_template *templates, size_t count, chirp_engine **out,
                                  chirp_error *err);
-/* Another engine like it, for another thread. The original must outlive it. */
+/* Another engine like it, for another thread. The original must outlive it. On the CPU the two
+ * share one limit on memory; on a GPU, divide it with device_memory_max. */
 chirp_status chirp_engine_twin(const chirp_engine *original, chirp_engine **out, chirp_error *err);
 void chirp_engine_free(chirp_engine *engine); /* accepts NULL */
 

@@ -22,7 +22,8 @@ void *chirp_cpu_allocate(size_t bytes)
     void *memory;
     if (posix_memalign(&memory, alignment, bytes) != 0)
         return NULL;
-    const size_t taken = taken_bytes += malloc_usable_size(memory);
+    const size_t usable = malloc_usable_size(memory);
+    const size_t taken = atomic_fetch_add(&taken_bytes, usable) + usable;
     if ((double)taken > CHIRP_MEMORY_SHARE * (double)chirp_cpu_machine_bytes()) {
         chirp_cpu_release(memory);
         return NULL;
@@ -34,6 +35,6 @@ void *chirp_cpu_allocate(size_t bytes)
 
 void chirp_cpu_release(void *memory)
 {
-    taken_bytes -= malloc_usable_size(memory);
+    atomic_fetch_sub(&taken_bytes, malloc_usable_size(memory));
     free(memory);
 }
