@@ -89,7 +89,7 @@ static double polynomial(const double *coefficients, int count, double x)
 #define POLYNOMIAL(x, ...)                                                                         \
     polynomial((const double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double), x)
 
-/* arXiv:1508.07253, Eq. (31). */
+/* `xi` is chi_PN - 1. */
 static void evaluate(const fit_row *rows, int count, double eta, double xi, double *out)
 {
     for (int i = 0; i < count; i++) {
