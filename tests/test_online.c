@@ -49,15 +49,9 @@ static void start(rig *r, const char *name)
                                         .settings = ""};
     assert_ok(chirp_run_prepare(&r->options, &r->run, &err), err);
     r->early = (chirp_early_search){.cutoff_hz = 49,
-                                    .coinc = {.detectors = r->run.detectors,
-                                              .detector_count = 2,
-                                              .cluster_window_s = 10,
-                                              .statistic = CHIRP_STATISTIC_QUADRATURE,
-                                              .templates = chirp_bank_templates(r->bank) + ids[0],
-                                              .durations_s = r->run.durations_s + ids[0],
-                                              .template_count = 1,
-                                              .f_low_hz = 24,
-                                              .snr_threshold = 4.5},
+                                    .count = 1,
+                                    .templates = chirp_bank_templates(r->bank) + ids[0],
+                                    .durations_s = r->run.durations_s + ids[0],
                                     .ids = ids,
                                     .leads_s = leads_s};
     assert_ok(chirp_online_create(&r->run, &r->early, 1, &r->online, &err), err);

@@ -2,7 +2,6 @@
 
 #include "chirp/log.h"
 #include "core/hd.h"
-#include "search/outputs.h"
 #include "search/schedule.h"
 
 #include <math.h>
@@ -10,10 +9,6 @@
 
 /* So narrow a band has room for few chi-squared bins, and so small a bank needs little of a GPU. */
 enum { MOST_CHISQ_BINS = 4, LEAST_GPU_BYTES = 1 << 29, GPU_BYTES_A_SAMPLE = 256 };
-
-/* A peak's time is uncertain by the inverse of its band, times this at a low SNR. The limit keeps a
- * coincidence window well inside a time slide. */
-static const double TIMING_CYCLES = 0.3, MOST_TIMING_S = 0.02;
 
 static chirp_status copy_templates(const chirp_run *run, chirp_early *early, size_t i,
                                    chirp_error *err)
@@ -28,19 +23,6 @@ static chirp_status copy_templates(const chirp_run *run, chirp_early *early, siz
         early->durations_s[i][k] = run->durations_s[thinned->rows[k]] - thinned->leads_s[k];
     }
     return CHIRP_OK;
-}
-
-/* The likelihood statistic's density of signals is that of whole templates, so it is not used. */
-static chirp_early_search describe(const chirp_run *run, const chirp_early *early, size_t i)
-{
-    const double cut_hz = run->options->early_cuts.hz[i];
-    chirp_coinc_options coinc = early->whole;
-    coinc.pad_s += fmin(TIMING_CYCLES / (cut_hz - coinc.f_low_hz), MOST_TIMING_S);
-    coinc.statistic = CHIRP_STATISTIC_QUADRATURE;
-    coinc.templates = early->templates[i];
-    coinc.durations_s = early->durations_s[i];
-    coinc.template_count = early->thinned[i].count;
-    return (chirp_early_search){cut_hz, coinc, early->thinned[i].rows, early->thinned[i].leads_s};
 }
 
 static chirp_status add_search(const chirp_run *run, chirp_early *early, size_t i, chirp_error *err)
@@ -60,7 +42,12 @@ static chirp_status add_search(const chirp_run *run, chirp_early *early, size_t 
             "%g s before its merger",
             engine.cut_hz, CHIRP_LEAST_LEAD_S);
     CHIRP_TRY(copy_templates(run, early, i, err));
-    early->searches[i] = describe(run, early, i);
+    early->searches[i] = (chirp_early_search){.cutoff_hz = engine.cut_hz,
+                                              .count = thinned->count,
+                                              .templates = early->templates[i],
+                                              .durations_s = early->durations_s[i],
+                                              .ids = thinned->rows,
+                                              .leads_s = thinned->leads_s};
     CHIRP_TRY(
         chirp_engine_create(&engine, early->templates[i], thinned->count, &early->engines[i], err));
     chirp_log_info("early warning at %g Hz (templates: %zu)", engine.cut_hz, thinned->count);
@@ -70,8 +57,6 @@ static chirp_status add_search(const chirp_run *run, chirp_early *early, size_t 
 chirp_status chirp_early_create(const chirp_run *run, chirp_early *out, chirp_error *err)
 {
     *out = (chirp_early){.count = run->online ? run->options->early_cuts.count : 0};
-    if (out->count > 0)
-        CHIRP_TRY(chirp_outputs_coinc_options(run, &out->injected, &out->whole, err));
     for (size_t i = 0; i < out->count; i++)
         CHIRP_TRY(add_search(run, out, i, err));
     return CHIRP_OK;
@@ -79,7 +64,6 @@ chirp_status chirp_early_create(const chirp_run *run, chirp_early *out, chirp_er
 
 void chirp_early_free(chirp_early *early)
 {
-    chirp_segments_free(&early->injected);
     for (size_t i = 0; i < early->count; i++) {
         chirp_engine_free(early->engines[i]);
         chirp_thinned_free(&early->thinned[i]);

@@ -10,9 +10,7 @@ typedef struct {
     chirp_early_search searches[CHIRP_MAX_EARLY_CUTS];
     chirp_engine *engines[CHIRP_MAX_EARLY_CUTS];
 
-    /* What the searches come from and point to. */
-    chirp_coinc_options whole;
-    chirp_segments injected;
+    /* What the searches point to. */
     chirp_thinned thinned[CHIRP_MAX_EARLY_CUTS];
     chirp_template *templates[CHIRP_MAX_EARLY_CUTS];
     float *durations_s[CHIRP_MAX_EARLY_CUTS];

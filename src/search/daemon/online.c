@@ -17,6 +17,10 @@ enum { OVERLAP_S = 2 };
 
 enum { LONG_SPAN_S = 12 };
 
+/* A peak's time is uncertain by the inverse of its band, times this at a low SNR. The limit keeps a
+ * coincidence window well inside a time slide. */
+static const double TIMING_CYCLES = 0.3, MOST_TIMING_S = 0.02;
+
 struct chirp_online {
     const chirp_run *run;
     bool is_new; /* the folder held no run */
@@ -35,18 +39,29 @@ struct chirp_online {
     chirp_state_writer *writer;
 };
 
+/* The likelihood statistic's density of signals is that of whole templates, so it is not used. */
+static chirp_coinc_options early_options(chirp_coinc_options whole, const chirp_early_search *early)
+{
+    chirp_coinc_options options = whole;
+    options.pad_s += fmin(TIMING_CYCLES / (early->cutoff_hz - whole.f_low_hz), MOST_TIMING_S);
+    options.statistic = CHIRP_STATISTIC_QUADRATURE;
+    options.templates = early->templates;
+    options.durations_s = early->durations_s;
+    options.template_count = early->count;
+    return options;
+}
+
 static chirp_status create_searches(chirp_online *o, size_t early_count, chirp_error *err)
 {
     o->searches = calloc(1 + early_count, sizeof *o->searches);
     if (!o->searches)
         return chirp_fail_memory(err, "results");
     o->search_count = 1 + early_count;
-    chirp_coinc_options options;
-    CHIRP_TRY(chirp_outputs_coinc_options(o->run, &o->injected, &options, err));
-    CHIRP_TRY(chirp_live_create(&options, &o->searches[0].live, err));
+    chirp_coinc_options whole;
+    CHIRP_TRY(chirp_outputs_coinc_options(o->run, &o->injected, &whole, err));
+    CHIRP_TRY(chirp_live_create(&whole, &o->searches[0].live, err));
     for (size_t i = 0; i < early_count; i++) {
-        options = o->early[i].coinc;
-        options.injected = o->injected;
+        const chirp_coinc_options options = early_options(whole, &o->early[i]);
         o->searches[1 + i].cutoff_hz = o->early[i].cutoff_hz;
         CHIRP_TRY(chirp_live_create(&options, &o->searches[1 + i].live, err));
     }

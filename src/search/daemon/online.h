@@ -3,16 +3,17 @@
 #ifndef CHIRP_SEARCH_DAEMON_ONLINE_H
 #define CHIRP_SEARCH_DAEMON_ONLINE_H
 
-#include "coinc/options.h"
 #include "coinc/singles.h"
 #include "search/run.h"
 
 /* A search with templates that end before their mergers. */
 typedef struct {
-    double cutoff_hz;          /* where they end; positive, and not that of another */
-    chirp_coinc_options coinc; /* with its own templates, but the run's `injected` is filled in */
-    const uint32_t *ids;       /* each template's row in the bank */
-    const float *leads_s;      /* from each one's end to its merger */
+    double cutoff_hz; /* where they end; positive, and not that of another */
+    size_t count;
+    const chirp_template *templates;
+    const float *durations_s; /* up to the cut-off */
+    const uint32_t *ids;      /* each template's row in the bank */
+    const float *leads_s;     /* from each one's end to its merger */
 } chirp_early_search;
 
 typedef struct chirp_online chirp_online; /* one thread at a time may use it */
