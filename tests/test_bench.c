@@ -2,9 +2,15 @@
  */
 #include "support/program.h"
 #include "support/support.h"
+#include "support/waiting.h"
 
+#include "core/file.h"
+
+#include <glob.h>
 #include <jansson.h>
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define SMALL                                                                                      \
     "--device", "cpu", "-s", "bank.mass_min=6", "-s", "bank.mass_max=9", "-s", "bank.spin_max=0"
@@ -76,6 +82,35 @@ static void live_times_each_alert(void **state)
     json_decref(report);
 }
 
+static bool any_match(const char *folder, const char *pattern)
+{
+    chirp_path path;
+    chirp_error err;
+    glob_t found;
+    assert_ok(chirp_path_join(folder, pattern, &path, &err), err);
+    const bool any = glob(path.text, 0, NULL, &found) == 0;
+    globfree(&found);
+    return any;
+}
+
+static void a_stopped_benchmark_leaves_nothing(void **state)
+{
+    (void)state;
+    static const char *const workloads[][2] = {{"--workload=whole", "--duration=8192"},
+                                               {"--workload=live", "--injections=20"}};
+    const test_path folder = test_scratch("temporary");
+    chirp_error err;
+    assert_ok(chirp_make_folders(folder.text, &err), err);
+    for (size_t i = 0; i < 2; i++) {
+        setenv("TMPDIR", folder.text, 1);
+        const test_process bench = test_start("bench", SMALL, workloads[i][0], workloads[i][1]);
+        unsetenv("TMPDIR");
+        assert_eventually(any_match(folder.text, "*/bank.h5"));
+        assert_refused(test_finish(bench, SIGTERM), 1, "stopped before the end");
+        assert_false(any_match(folder.text, "*"));
+    }
+}
+
 static void verify_passes_on_real_strain(void **state)
 {
     (void)state;
@@ -120,6 +155,7 @@ int main(void)
         cmocka_unit_test(loop_counts_only_the_time_searched),
         cmocka_unit_test(whole_runs_a_search),
         cmocka_unit_test(live_times_each_alert),
+        cmocka_unit_test(a_stopped_benchmark_leaves_nothing),
         cmocka_unit_test(verify_passes_on_real_strain),
         cmocka_unit_test(bad_options_are_refused),
         cmocka_unit_test(verify_searches_only_what_a_search_would),

@@ -4,24 +4,22 @@
 #include "cli/bench_site.h"
 
 #include "chirp/log.h"
+#include "cli/frames.h"
 #include "cli/signals.h"
 #include "core/array.h"
 #include "core/clock.h"
 #include "core/hd.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* The daemon starts on a backlog, which gives it a spectrum, a background and whole templates. */
-enum { LEAST_BACKLOG_S = 64, TAIL_S = 5, POLL_US = 1000, MOST_INJECTIONS = 100000 };
+enum { LEAST_BACKLOG_S = 64, TAIL_S = 5, MOST_INJECTIONS = 100000 };
 static const double LEAST_SNR = 12, MOST_SNR = 24;
 static const double MOST_BACKLOG_WAIT = 4; /* times its length */
 static const double MATCH_S = 0.1;         /* between an alert's time and its injection's */
@@ -102,15 +100,14 @@ static const char *folder_of(const live *l, int detector)
 static chirp_status land(const live *l, int64_t second, chirp_error *err)
 {
     for (int d = 0; d < l->noise.detector_count; d++) {
-        const char *detector = l->noise.detectors[d].name;
-        chirp_path name, from, to;
-        CHIRP_TRY(chirp_path_format(&name, err, "%c-%s_SIM-%" PRId64 "-1.hdf5", detector[0],
-                                    detector, l->noise.start_s + second));
-        CHIRP_TRY(chirp_path_join(l->site->frames.text, name.text, &from, err));
-        CHIRP_TRY(chirp_path_join(folder_of(l, d), name.text, &to, err));
-        if (utimensat(AT_FDCWD, from.text, NULL, 0) != 0 || rename(from.text, to.text) != 0)
-            return chirp_fail(err, CHIRP_ERR_IO, "cannot land %.900s: %s", name.text,
-                              strerror(errno));
+        const chirp_frame frame = {.detector = l->noise.detectors[d].name,
+                                   .kind = CLI_SIMULATED_KIND,
+                                   .start_s = l->noise.start_s + second,
+                                   .duration_s = 1};
+        chirp_staged_frame staged;
+        CHIRP_TRY(chirp_frame_path(&frame, l->site->frames.text, &staged.hidden, err));
+        CHIRP_TRY(chirp_frame_path(&frame, folder_of(l, d), &staged.path, err));
+        CHIRP_TRY(chirp_frame_land(&staged, err));
     }
     return CHIRP_OK;
 }
@@ -154,29 +151,15 @@ static chirp_status start_daemon(live *l, chirp_error *err)
     return cli_bench_start(arguments, &l->daemon, err);
 }
 
-static volatile sig_atomic_t interrupted;
-
-static void on_signal(int number)
-{
-    interrupted = number;
-}
-
-/* Whether the daemon has ended, or this process is to. */
-static bool has_ended(pid_t child)
-{
-    siginfo_t info = {0};
-    return interrupted || waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-           info.si_pid;
-}
-
 static void await_backlog(const live *l)
 {
     const double most_s =
         (l->noise.detector_count *
          ((double)l->backlog_s - TAIL_S - ceil(l->site->setup->args->config.serve_lookahead_s)));
     const double until_s = chirp_clock_s() + MOST_BACKLOG_WAIT * (double)l->backlog_s;
-    for (double done_s = 0; done_s < most_s && chirp_clock_s() < until_s && !has_ended(l->daemon);
-         usleep(50 * POLL_US)) {
+    for (double done_s = 0;
+         done_s < most_s && chirp_clock_s() < until_s && !cli_bench_is_over(l->daemon);
+         usleep(50 * CLI_BENCH_POLL_US)) {
         json_t *summary = NULL;
         chirp_error not_yet;
         if (cli_bench_summary(l->site, &summary, &not_yet) == CHIRP_OK)
@@ -215,8 +198,9 @@ static chirp_status play(live *l, chirp_error *err)
     await_backlog(l);
     chirp_log_info("landing frames in real time for %" PRId64 " s", end_s(l) - l->backlog_s);
     l->zero_s = chirp_clock_s() - (double)l->backlog_s;
-    for (int64_t second = l->backlog_s; second < end_s(l) && !has_ended(l->daemon); second++) {
-        for (; chirp_clock_s() < l->zero_s + (double)second + 1; usleep(POLL_US))
+    for (int64_t second = l->backlog_s; second < end_s(l) && !cli_bench_is_over(l->daemon);
+         second++) {
+        for (; chirp_clock_s() < l->zero_s + (double)second + 1; usleep(CLI_BENCH_POLL_US))
             read_alerts(l);
         CHIRP_TRY(land(l, second, err));
     }
@@ -247,16 +231,12 @@ static void report_latencies(const live *l, json_t *report)
 static chirp_status measure(live *l, json_t *report, chirp_error *err)
 {
     CHIRP_TRY(make_frames(l, err));
-    signal(SIGINT, on_signal);
-    signal(SIGTERM, on_signal);
     CHIRP_TRY(start_daemon(l, err));
     const chirp_status played = play(l, err);
     kill(l->daemon, SIGTERM);
     struct rusage usage;
     CHIRP_TRY(cli_bench_await(l->daemon, "serve", &usage, err));
     CHIRP_TRY(played);
-    if (interrupted)
-        return chirp_fail(err, CHIRP_ERR_IO, "stopped before the end of the benchmark");
     read_alerts(l);
     json_t *summary;
     CHIRP_TRY(cli_bench_summary(l->site, &summary, err));

@@ -1,9 +1,11 @@
 #include "cli/bench_site.h"
 
+#include "cli/stop.h"
 #include "core/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,6 +32,7 @@ chirp_status cli_bench_on_site(const cli_bench_setup *setup, cli_bench_task *tas
     cli_bench_site site = {.setup = setup};
     CHIRP_TRY(chirp_path_join(parent && *parent ? parent : "/tmp", "chirpd-bench-XXXXXX",
                               &site.root, err));
+    cli_catch_stop("");
     if (!mkdtemp(site.root.text))
         return chirp_fail(err, CHIRP_ERR_IO, "cannot make %.900s: %s", site.root.text,
                           strerror(errno));
@@ -53,11 +56,25 @@ chirp_status cli_bench_start(const char *const *arguments, pid_t *child, chirp_e
                    : CHIRP_OK;
 }
 
+bool cli_bench_is_over(pid_t child)
+{
+    siginfo_t info = {0};
+    return cli_stop_asked() ||
+           waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
+}
+
 chirp_status cli_bench_await(pid_t child, const char *command, struct rusage *usage,
                              chirp_error *err)
 {
+    while (!cli_bench_is_over(child))
+        usleep(CLI_BENCH_POLL_US);
+    if (cli_stop_asked())
+        kill(child, SIGTERM);
     int status;
-    if (wait4(child, &status, 0, usage) < 0 || status != 0)
+    const bool failed = wait4(child, &status, 0, usage) < 0 || status != 0;
+    if (cli_stop_asked())
+        return chirp_fail(err, CHIRP_ERR_IO, "stopped before the end of the benchmark");
+    if (failed)
         return chirp_fail(err, CHIRP_ERR_IO, "chirpd %s failed", command);
     return CHIRP_OK;
 }

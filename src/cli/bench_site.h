@@ -8,6 +8,8 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
+enum { CLI_BENCH_POLL_US = 1000 };
+
 typedef struct {
     const cli_bench_setup *setup;
     chirp_path root, settings, bank; /* the two files are written */
@@ -16,16 +18,19 @@ typedef struct {
 
 typedef chirp_status cli_bench_task(const cli_bench_site *site, json_t *report, chirp_error *err);
 
-/* Makes a site under $TMPDIR, runs the task in it, and removes it. */
+/* Makes a site under $TMPDIR, runs the task in it, and removes it, also after SIGINT or SIGTERM. */
 chirp_status cli_bench_on_site(const cli_bench_setup *setup, cli_bench_task *task, json_t *report,
                                chirp_error *err);
 
 /* Starts this program with its stdout discarded. The arguments end in NULL. */
 chirp_status cli_bench_start(const char *const *arguments, pid_t *child, chirp_error *err);
-/* Waits for it to end, which is a failure unless it exits with 0. `usage` may be NULL. */
+/* Whether it has ended, or this process has been asked to stop. */
+bool cli_bench_is_over(pid_t child);
+/* Waits for it to end, or passes on a request to stop. Only an unasked exit with 0 is a success.
+ * `usage` may be NULL. */
 chirp_status cli_bench_await(pid_t child, const char *command, struct rusage *usage,
                              chirp_error *err);
-/* Both in turn. */
+/* Starts it and waits. */
 chirp_status cli_bench_run(const char *const *arguments, struct rusage *usage, chirp_error *err);
 
 /* The results' summary.json, which the caller releases. */

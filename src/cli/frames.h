@@ -11,6 +11,9 @@
     {"compress", NULL, "gzip the strain, as GWOSC does"}
 /* clang-format on */
 
+/* What `simulate` puts in its files' names. */
+#define CLI_SIMULATED_KIND "SIM"
+
 /* Sets the frame's as_gwf and compressed. */
 chirp_status cli_frame_format(const cli_args *args, chirp_frame *frame, chirp_error *err);
 

@@ -57,7 +57,7 @@ static chirp_status read_options(const cli_args *args, simulation *sim, chirp_er
         return chirp_fail(err, CHIRP_ERR_CONFIG,
                           "a file may hold up to %d samples: lower --frame-length",
                           MAX_FILE_SAMPLES);
-    sim->form = (chirp_frame){.kind = "SIM", .sample_rate_hz = (int)rate_hz};
+    sim->form = (chirp_frame){.kind = CLI_SIMULATED_KIND, .sample_rate_hz = (int)rate_hz};
     CHIRP_TRY(cli_frame_format(args, &sim->form, err));
     return chirp_config_simulation(&args->config, (int)rate_hz, &sim->noise, err);
 }

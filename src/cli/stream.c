@@ -4,44 +4,18 @@
 #include "chirp/search.h"
 #include "cli/best.h"
 #include "cli/report.h"
+#include "cli/stop.h"
 #include "cli/strain.h"
 #include "core/clock.h"
 #include "core/text.h"
 #include "sink/folder.h"
 
 #include <ctype.h>
-#include <signal.h>
-#include <stdatomic.h>
-#include <unistd.h>
-
-static atomic_bool stop_asked;
-
-static void on_signal(int number)
-{
-    static const char notice[] = "\nchirpd: stopping after the block in hand; "
-                                 "Ctrl-C again stops at once\n";
-    const bool again = atomic_exchange(&stop_asked, true);
-    if (number != SIGINT)
-        return;
-    if (again) {
-        signal(SIGINT, SIG_DFL);
-        raise(SIGINT);
-    } else if (write(STDERR_FILENO, notice, sizeof notice - 1) < 0) {
-        return; /* nobody is listening */
-    }
-}
-
-static void catch_signals(void)
-{
-    const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-}
 
 static bool stopping(void *context)
 {
     (void)context;
-    return atomic_load(&stop_asked);
+    return cli_stop_asked();
 }
 
 static void on_candidate(void *best, const chirp_candidate *candidate)
@@ -199,7 +173,7 @@ static chirp_status search(const cli_args *args, const cli_task *task, inputs *i
 chirp_status cli_stream(const cli_args *args, const cli_task *task, chirp_error *err)
 {
     const double started_s = chirp_clock_s();
-    catch_signals();
+    cli_catch_stop("\nchirpd: stopping after the block in hand; Ctrl-C again stops at once\n");
     inputs in = {0};
     chirp_status status = load(args, task, &in, err);
     if (status == CHIRP_OK)
