@@ -129,19 +129,18 @@ void chirp_match_grow(const chirp_matcher *matcher, const chirp_seed *seed, chir
     out->detectors |= 1u << seed->detectors[1];
     out->stat = chirp_rank(matcher->ranker, &out->group);
     chirp_gps time = seed->entries[0]->time;
-    if (ring)
-        time += chirp_ring_turn(ring, seed->detectors[0], seed->slide);
     for (int d = seed->detectors[1] + 1; d < matcher->ranker->options->detector_count; d++)
         if (takes_part(matcher, d))
             recruit(matcher, d,
-                    ring ? chirp_ring_wrap(ring, time - chirp_ring_turn(ring, d, seed->slide))
-                         : time,
+                    ring ? chirp_ring_across(ring, time, seed->detectors[0], d, seed->slide) : time,
                     out);
     chirp_gps delays = 0;
     for (int i = 1; i < out->group.count; i++)
         delays += out->group.members[i].delay;
     time += delays / out->group.count;
-    out->time = ring ? chirp_ring_wrap(ring, time) : time;
+    out->time =
+        ring ? chirp_ring_wrap(ring, time + chirp_ring_turn(ring, seed->detectors[0], seed->slide))
+             : time;
 }
 
 void chirp_match_alone(const chirp_ranker *ranker, size_t shelf, int detector, const chirp_hit *hit,

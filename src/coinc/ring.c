@@ -113,6 +113,13 @@ chirp_gps chirp_ring_wrap(const chirp_ring *ring, chirp_gps place)
     return place;
 }
 
+chirp_gps chirp_ring_across(const chirp_ring *ring, chirp_gps place, int from, int to, int slide)
+{
+    const int steps = (position_of(ring, to) - position_of(ring, from)) * slide % ring->steps;
+    place -= steps * CHIRP_SLIDE_STEP;
+    return place + (place < 0) * ring->steps * CHIRP_SLIDE_STEP;
+}
+
 int chirp_ring_unit_slide(const chirp_ring *ring, int first, int second)
 {
     const int apart = position_of(ring, second) - position_of(ring, first);

@@ -40,6 +40,9 @@ chirp_gps chirp_ring_place(const chirp_ring *ring, chirp_gps time);
 chirp_gps chirp_ring_turn(const chirp_ring *ring, int detector, int slide);
 chirp_gps chirp_ring_wrap(const chirp_ring *ring, chirp_gps place);
 
+/* The place in detector `to` that a slide sets beside a place in `from`, an earlier detector. */
+chirp_gps chirp_ring_across(const chirp_ring *ring, chirp_gps place, int from, int to, int slide);
+
 /* The slide that turns the second detector one step further than the first. */
 int chirp_ring_unit_slide(const chirp_ring *ring, int first, int second);
 

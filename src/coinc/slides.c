@@ -1,7 +1,7 @@
 /* Two hits meet in some slide if their times agree modulo the step, so one pass over a template's
  * pairs serves every slide. Shelves are taken in rounds that double in size. After each the grid
- * raises its floor, and pairs whose weights cannot reach that are passed over. The rounds are
- * fixed, so the threads change nothing. */
+ * raises its floor, and pairs whose weights cannot reach that are passed over, unless a third
+ * detector may join them. The rounds are fixed, so the threads change nothing. */
 #include "coinc/slides.h"
 
 #include <omp.h>
@@ -14,6 +14,7 @@ typedef struct {
     const chirp_shelves *store;
     const chirp_ring *ring;
     chirp_matcher *matchers; /* one for each thread */
+    uint16_t *nearby;        /* [thread][step of the ring]; see mark_nearby */
     chirp_grid *grid;
     int slide_count;
     float floor;
@@ -26,7 +27,8 @@ typedef struct {
     int first, second;
     int32_t window;
     int unit_slide;
-    float least_weight;
+    float least_weight; /* with which the two reach the floor by themselves */
+    uint32_t later;     /* the detectors that may join them */
 } pairing;
 
 /* Up to LANES entries of the second detector. */
@@ -62,6 +64,42 @@ static chirp_status add_match(const sliding *s, int thread, int slide, const chi
     return chirp_grid_add(s->grid, thread, &event, err);
 }
 
+static uint16_t *nearby_of(const sliding *s, int thread)
+{
+    return s->nearby + (size_t)thread * s->ring->steps;
+}
+
+/* Gives each step of the ring a bit for each detector whose hits of the template come within the
+ * widest window of it; or clears those again. */
+static void mark_nearby(const sliding *s, int thread, int slot, bool marks)
+{
+    _Static_assert(CHIRP_MAX_DETECTORS <= 16, "a step has 16 bits");
+    uint16_t *nearby = nearby_of(s, thread);
+    const chirp_gps widest = s->ranker->widest;
+    for (int d = 2; d < s->store->detector_count; d++) {
+        const chirp_row *row = &s->matchers[thread].rows[d];
+        for (size_t i = row->starts[slot]; i < row->starts[slot + 1]; i++) {
+            const chirp_gps time = row->items[i].time;
+            const int64_t last = CHIRP_MIN((time + widest) / STEP, s->ring->steps - 1);
+            for (int64_t step = CHIRP_MAX(time - widest, 0) / STEP; step <= last; step++)
+                nearby[step] = marks ? nearby[step] | 1u << d : 0;
+        }
+    }
+}
+
+/* False only if the slide brings no hit of a later detector near the entry. */
+static bool may_grow(const pairing *p, const chirp_entry *x, int slide)
+{
+    const chirp_ring *ring = p->sliding->ring;
+    const uint16_t *nearby = nearby_of(p->sliding, p->thread);
+    for (uint32_t later = p->later; later; later &= later - 1) {
+        const int d = __builtin_ctz(later);
+        if (nearby[chirp_ring_across(ring, x->time, p->first, d, slide) / STEP] >> d & 1)
+            return true;
+    }
+    return false;
+}
+
 /* The second entry is `delay` after the first once it is turned on by so many steps. */
 static chirp_status add_pair(const pairing *p, const chirp_entry *x, const chirp_entry *y,
                              int steps, int32_t delay, chirp_error *err)
@@ -69,7 +107,8 @@ static chirp_status add_pair(const pairing *p, const chirp_entry *x, const chirp
     const sliding *s = p->sliding;
     const unsigned circle = s->ring->steps;
     const int slide = (int)((steps + circle) * p->unit_slide % circle);
-    if (slide == 0 || slide >= s->slide_count)
+    if (slide == 0 || slide >= s->slide_count ||
+        (y->hit->weight < p->least_weight - x->hit->weight && !may_grow(p, x, slide)))
         return CHIRP_OK;
     chirp_match match;
     chirp_match_grow(&s->matchers[p->thread],
@@ -81,8 +120,8 @@ static chirp_status meet_lanes(const pairing *p, const chirp_entry *x, const lan
                                chirp_error *err)
 {
     const int32_t rest = (int32_t)(x->time % STEP), steps = (int32_t)(x->time / STEP);
-    for (uint64_t bits = meeting(l, rest, p->window, p->least_weight - x->hit->weight); bits;
-         bits &= bits - 1) {
+    const float weight = p->later ? -INFINITY : p->least_weight - x->hit->weight;
+    for (uint64_t bits = meeting(l, rest, p->window, weight); bits; bits &= bits - 1) {
         const int i = __builtin_ctzll(bits);
         const int32_t apart = l->rests[i] - rest;
         /* A window of over half a step may hold the pair in two slides. */
@@ -115,30 +154,34 @@ static chirp_status pair_template(const pairing *p, int slot, chirp_error *err)
     return CHIRP_OK;
 }
 
-static chirp_status pair_detectors(const sliding *s, int thread, int a, int b, chirp_error *err)
+static pairing pairing_of(const sliding *s, int thread, int a, int b)
 {
-    const bool may_grow = s->ring->detectors >> (b + 1) != 0;
-    const pairing p = {
-        .sliding = s,
-        .thread = thread,
-        .first = a,
-        .second = b,
-        .window = (int32_t)chirp_ranker_pair(s->ranker, a, b)->window,
-        .unit_slide = chirp_ring_unit_slide(s->ring, a, b),
-        .least_weight = may_grow ? -INFINITY : chirp_rank_least_weight(s->ranker, a, b, s->floor)};
-    for (int slot = 0; slot < CHIRP_SHELF_TEMPLATES; slot++)
-        CHIRP_TRY(pair_template(&p, slot, err));
-    return CHIRP_OK;
+    return (pairing){.sliding = s,
+                     .thread = thread,
+                     .first = a,
+                     .second = b,
+                     .window = (int32_t)chirp_ranker_pair(s->ranker, a, b)->window,
+                     .unit_slide = chirp_ring_unit_slide(s->ring, a, b),
+                     .least_weight = chirp_rank_least_weight(s->ranker, a, b, s->floor),
+                     .later = s->ring->detectors >> (b + 1) << (b + 1)};
 }
 
 static chirp_status slide_shelf(void *context, size_t shelf, int thread, chirp_error *err)
 {
     const sliding *s = context;
     CHIRP_TRY(chirp_matcher_load(&s->matchers[thread], shelf, err));
+    pairing pairings[CHIRP_MAX_DETECTORS * (CHIRP_MAX_DETECTORS - 1) / 2];
+    int count = 0;
     for (int b = 1; b < s->store->detector_count; b++)
         for (int a = 0; a < b; a++)
             if (s->ring->detectors >> a & s->ring->detectors >> b & 1)
-                CHIRP_TRY(pair_detectors(s, thread, a, b, err));
+                pairings[count++] = pairing_of(s, thread, a, b);
+    for (int slot = 0; slot < CHIRP_SHELF_TEMPLATES; slot++) {
+        mark_nearby(s, thread, slot, true);
+        for (int i = 0; i < count; i++)
+            CHIRP_TRY(pair_template(&pairings[i], slot, err));
+        mark_nearby(s, thread, slot, false);
+    }
     return CHIRP_OK;
 }
 
@@ -194,16 +237,21 @@ chirp_status chirp_slides_find(const chirp_ranker *ranker, const chirp_shelves *
                  .store = store,
                  .ring = ring,
                  .matchers = calloc(threads, sizeof(chirp_matcher)),
+                 .nearby = calloc((size_t)threads * ring->steps, sizeof(uint16_t)),
                  .grid = out->grid,
                  .slide_count = slide_count,
                  .floor = -INFINITY};
-    if (!s.matchers)
-        return chirp_fail_memory(err, "time slides");
-    for (int i = 0; i < threads; i++)
-        s.matchers[i] = (chirp_matcher){.ranker = ranker, .store = store, .ring = ring};
-    const chirp_status status = run_rounds(&s, alone ? list_shelf : slide_shelf, err);
-    for (int i = 0; i < threads; i++)
-        chirp_matcher_free(&s.matchers[i]);
+    chirp_status status;
+    if (s.matchers && s.nearby) {
+        for (int i = 0; i < threads; i++)
+            s.matchers[i] = (chirp_matcher){.ranker = ranker, .store = store, .ring = ring};
+        status = run_rounds(&s, alone ? list_shelf : slide_shelf, err);
+        for (int i = 0; i < threads; i++)
+            chirp_matcher_free(&s.matchers[i]);
+    } else {
+        status = chirp_fail_memory(err, "time slides");
+    }
     free(s.matchers);
+    free(s.nearby);
     return status;
 }
