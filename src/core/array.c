@@ -1,9 +1,13 @@
 #include "core/array.h"
 
 #include "core/hd.h"
+#include "core/pages.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* From here on, rounding up to a huge page wastes little. */
+enum { LEAST_HUGE_BYTES = 8 * CHIRP_HUGE_PAGE };
 
 chirp_status chirp_reserve(void *items_address, size_t *capacity, size_t needed, size_t item_size,
                            chirp_error *err)
@@ -17,6 +21,8 @@ chirp_status chirp_reserve(void *items_address, size_t *capacity, size_t needed,
     if (!items)
         return chirp_fail(err, CHIRP_ERR_MEMORY, "out of memory for %zu items of %zu bytes", grown,
                           item_size);
+    if (grown * item_size >= LEAST_HUGE_BYTES)
+        chirp_ask_huge_pages(items);
     memcpy(items_address, &items, sizeof items);
     *capacity = grown;
     return CHIRP_OK;

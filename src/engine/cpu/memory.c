@@ -1,11 +1,11 @@
 #include "engine/cpu/memory.h"
 
+#include "core/pages.h"
 #include "engine/backend.h"
 
 #include <malloc.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 static atomic_size_t taken_bytes;
@@ -18,7 +18,7 @@ size_t chirp_cpu_machine_bytes(void)
 void *chirp_cpu_allocate(size_t bytes)
 {
     /* Long transforms stride across far more small pages than the TLB holds. */
-    const size_t huge_page = 2 << 20, alignment = bytes >= huge_page ? huge_page : 64;
+    const size_t alignment = bytes >= CHIRP_HUGE_PAGE ? CHIRP_HUGE_PAGE : 64;
     void *memory;
     if (posix_memalign(&memory, alignment, bytes) != 0)
         return NULL;
@@ -28,8 +28,8 @@ void *chirp_cpu_allocate(size_t bytes)
         chirp_cpu_release(memory);
         return NULL;
     }
-    if (alignment == huge_page)
-        madvise(memory, bytes, MADV_HUGEPAGE);
+    if (alignment == CHIRP_HUGE_PAGE)
+        chirp_ask_huge_pages(memory);
     return memory;
 }
 
