@@ -143,29 +143,35 @@ static chirp_status read_rows(chirp_table *table, const char *path, bool gates,
     }
 }
 
-static int by_start(const void *first, const void *second)
+static chirp_status list_only(const chirp_segments *rows, chirp_segments *unlisted,
+                              chirp_error *err)
 {
-    const chirp_segment *a = first, *b = second;
-    return (a->start > b->start) - (a->start < b->start);
+    chirp_segments listed = {0};
+    CHIRP_TRY(chirp_segments_add(unlisted, (chirp_segment){INT64_MIN, INT64_MAX}, err));
+    chirp_status status = chirp_segments_add_all(&listed, rows->items, rows->count, err);
+    for (size_t i = 0; i < listed.count && status == CHIRP_OK; i++)
+        status = chirp_segments_remove(unlisted, listed.items[i], err);
+    chirp_segments_free(&listed);
+    return status;
 }
 
-static chirp_status add_rows(const chirp_segments *rows, chirp_list_kind kind,
-                             chirp_quality *quality, chirp_error *err)
+static chirp_status add_rows(chirp_segments *rows, chirp_list_kind kind, chirp_quality *quality,
+                             chirp_error *err)
 {
-    if (rows->count > 0)
-        qsort(rows->items, rows->count, sizeof *rows->items, by_start);
     if (kind == CHIRP_LIST_SEGMENTS)
-        CHIRP_TRY(
-            chirp_segments_add(&quality->unlisted, (chirp_segment){INT64_MIN, INT64_MAX}, err));
-    for (size_t i = 0; i < rows->count; i++) {
+        return list_only(rows, &quality->unlisted, err);
+    size_t vetoes = kind == CHIRP_LIST_VETOES ? rows->count : 0; /* they are moved to the front */
+    for (size_t i = vetoes; i < rows->count; i++) {
         const chirp_segment row = rows->items[i];
-        const bool is_gate =
-            kind == CHIRP_LIST_GATES && row.end - row.start < CHIRP_LONG_GATE_S * CHIRP_SECOND;
-        CHIRP_TRY(kind == CHIRP_LIST_SEGMENTS
-                      ? chirp_segments_remove(&quality->unlisted, row, err)
-                      : chirp_segments_add(is_gate ? &quality->gated : &quality->vetoed, row, err));
+        if (row.end - row.start >= CHIRP_LONG_GATE_S * CHIRP_SECOND) {
+            rows->items[i] = rows->items[vetoes];
+            rows->items[vetoes++] = row;
+        }
     }
-    return CHIRP_OK;
+    if (vetoes < rows->count)
+        CHIRP_TRY(chirp_segments_add_all(&quality->gated, rows->items + vetoes,
+                                         rows->count - vetoes, err));
+    return chirp_segments_add_all(&quality->vetoed, rows->items, vetoes, err);
 }
 
 chirp_status chirp_quality_read(const char *path, chirp_list_kind kind, const char *detector,

@@ -34,19 +34,25 @@ static chirp_segment nth_segment(size_t n)
 
 static void time_lists(size_t count)
 {
-    FILE *file = create("list.txt");
-    for (size_t i = count; i-- > 0;)
-        fprintf(file, "%zu %zu\n", START_S + 10 * i, START_S + 10 * i + 1);
-    fclose(file);
-    for (int twice = 0; twice < 2; twice++)
-        TIMED (twice ? "quality_read, segments then vetoes" : "quality_read, last first", count,
-               "row") {
-            chirp_quality quality = {0};
-            if (twice)
-                must(chirp_quality_read("list.txt", CHIRP_LIST_SEGMENTS, "H1", &quality, &err));
-            must(chirp_quality_read("list.txt", CHIRP_LIST_VETOES, "H1", &quality, &err));
-            chirp_quality_free(&quality);
-        }
+    const char *const paths[] = {"first.txt", "between.txt"};
+    for (size_t list = 0; list < 2; list++) {
+        FILE *file = create(paths[list]);
+        for (size_t i = count; i-- > 0;)
+            fprintf(file, "%zu %zu\n", START_S + 10 * i + 5 * list,
+                    START_S + 10 * i + 5 * list + 1);
+        fclose(file);
+    }
+    TIMED ("quality_read, segments, last first", count, "row") {
+        chirp_quality quality = {0};
+        must(chirp_quality_read(paths[0], CHIRP_LIST_SEGMENTS, "H1", &quality, &err));
+        chirp_quality_free(&quality);
+    }
+    TIMED ("quality_read, two lists of vetoes", 2 * count, "row") {
+        chirp_quality quality = {0};
+        for (size_t list = 0; list < 2; list++)
+            must(chirp_quality_read(paths[list], CHIRP_LIST_VETOES, "H1", &quality, &err));
+        chirp_quality_free(&quality);
+    }
 }
 
 void time_segments(size_t count)

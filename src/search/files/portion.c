@@ -16,8 +16,8 @@ static chirp_status list_files(chirp_source *source, chirp_segments *all, chirp_
     chirp_status status = CHIRP_OK;
     for (int d = 0; d < chirp_source_detector_count(source) && status == CHIRP_OK; d++) {
         status = chirp_source_segments(source, d, &own, err);
-        for (size_t i = 0; i < own.count && status == CHIRP_OK; i++)
-            status = chirp_segments_add(all, own.items[i], err);
+        if (status == CHIRP_OK)
+            status = chirp_segments_add_all(all, own.items, own.count, err);
     }
     chirp_segments_free(&own);
     return status;
