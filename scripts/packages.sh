@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by the other scripts: installs Debian or Ubuntu packages that are missing.
+# Sourced by the other scripts: installs the Debian packages that are missing.
 
 # shellcheck disable=SC2034 # the other scripts use it
 build_packages=(build-essential cmake pkg-config libfftw3-dev libhdf5-dev libconfig-dev
