@@ -185,6 +185,31 @@ static void three_detectors_slide_apart(void **state)
     }
 }
 
+/* Noise has raised the floor over the first two triggers by the time that their shelf is slid. The
+ * third wraps round the ring, of 31.1 s, to their step, or the next or the last. */
+static void a_faint_pair_is_joined_by_a_loud_third(void **state)
+{
+    (void)state;
+    enum { TEMPLATES = 2500, LATE = 70, SPAN_S = 31, NEAR = RATE_HZ / 100 };
+    chirp_coinc_options options = ping_options(CHIRP_STATISTIC_QUADRATURE, TEMPLATES);
+    options.detector_count = 3;
+    static const int offsets[][2] = {{2 * NEAR, 3 * NEAR}, {9 * NEAR, 11 * NEAR}, {NEAR, -NEAR}};
+    for (size_t i = 0; i < CHIRP_COUNT(offsets); i++) {
+        srand48(3);
+        draw_noise(3, TEMPLATES, 0.1, 0, SPAN_S);
+        for (size_t j = 0; j < ping_count; j++)
+            if (pings[j].template_id == LATE)
+                pings[j].sample = -RATE_HZ;
+        add((ping){H1, LATE, 5 * RATE_HZ + offsets[i][0], 4, 1});
+        add((ping){L1, LATE, 1 * RATE_HZ + offsets[i][0], 4, 1});
+        add((ping){V1, LATE, 281 * RATE_HZ / 10 + offsets[i][1], 12, 1});
+        ping_stream s;
+        run_once(&s, options, SPAN_S);
+        assert_int_equal(louder_than(&s, 13), 1);
+        discard(&s);
+    }
+}
+
 static void livetime_follows_gaps_and_chunks(void **state)
 {
     (void)state;
@@ -327,6 +352,7 @@ int main(void)
         cmocka_unit_test(the_grid_follows_the_definition_above_its_floor),
         cmocka_unit_test(slides_equal_the_foregrounds_of_shifted_triggers),
         cmocka_unit_test(three_detectors_slide_apart),
+        cmocka_unit_test(a_faint_pair_is_joined_by_a_loud_third),
         cmocka_unit_test(livetime_follows_gaps_and_chunks),
         cmocka_unit_test(online_the_rate_is_unknown_until_there_is_background),
         cmocka_unit_test(lone_triggers_are_counted_against_their_detectors_others),
