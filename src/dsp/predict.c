@@ -44,7 +44,7 @@ chirp_status chirp_predictor_create(const chirp_psd *psd, size_t order, size_t r
                                     chirp_predictor *out, chirp_error *err)
 {
     const size_t n = 2 * (psd->count - 1);
-    *out = (chirp_predictor){order, reach, calloc(order, sizeof(double)),
+    *out = (chirp_predictor){order, calloc(order, sizeof(double)),
                              calloc(order + reach, sizeof(double))};
     fftw_complex *spectrum = fftw_alloc_complex(psd->count);
     double *correlation = fftw_alloc_real(n);

@@ -7,7 +7,7 @@
 #include <stddef.h>
 
 typedef struct {
-    size_t order, reach;
+    size_t order;
     double *weights; /* of the last `order` samples, oldest first */
     double *work;
 } chirp_predictor;
