@@ -72,6 +72,36 @@ static void a_short_series_is_part_of_a_long_one(void **state)
     test_block_free(noise);
 }
 
+/* With a stride of 2 the series comes from an inverse FFT. */
+static void a_sample_gets_its_chisq_afterwards(void **state)
+{
+    const chirp_engine_options options = test_engine_options(state, CHIRP_ENGINE_DIRECT);
+    test_block *noise = test_block_create(192, 2048, 2);
+    chirp_engine *engine;
+    chirp_error err;
+    chirp_triggers all = {0}, one = {0};
+    assert_int_equal(chirp_engine_create(&options, mixed, CHIRP_COUNT(mixed), &engine, &err),
+                     CHIRP_OK);
+    for (size_t i = 0; i < 2 * CHIRP_COUNT(mixed); i++) {
+        chirp_samples samples = {300001, 300041, 1 + (int)(i % 2), true};
+        assert_int_equal(chirp_engine_load(engine, &noise->block, &err), CHIRP_OK);
+        assert_int_equal(chirp_engine_chisq(engine, 0, &one, &err), CHIRP_ERR_CONFIG);
+        assert_int_equal(chirp_engine_sample(engine, i / 2, samples, &all, &err), CHIRP_OK);
+        samples.with_chisq = false;
+        assert_int_equal(chirp_engine_sample(engine, i / 2, samples, &one, &err), CHIRP_OK);
+        for (size_t j = 0; j < all.count; j += 13) {
+            assert_int_equal(chirp_engine_chisq(engine, j, &one, &err), CHIRP_OK);
+            assert_true(one.count == 1 && one.items->chisq > 0);
+            assert_memory_equal(one.items, &all.items[j], sizeof *one.items);
+        }
+        assert_int_equal(chirp_engine_chisq(engine, all.count, &one, &err), CHIRP_ERR_CONFIG);
+    }
+    chirp_triggers_free(&all);
+    chirp_triggers_free(&one);
+    chirp_engine_free(engine);
+    test_block_free(noise);
+}
+
 /* TaylorT3 is left out: test signals are made in the frequency domain. */
 static void a_clean_signal_gives_its_snr_and_time(void **state)
 {
@@ -343,6 +373,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ON_BOTH(noise_has_mean_power_2_and_reduced_chisq_1),
         ON_BOTH(a_short_series_is_part_of_a_long_one),
+        ON_BOTH(a_sample_gets_its_chisq_afterwards),
         ON_BOTH(a_clean_signal_gives_its_snr_and_time),
         ON_BOTH(a_taylort3_signal_gives_its_snr_time_and_norm),
         ON_BOTH(a_trigger_is_the_largest_sample_in_its_window),

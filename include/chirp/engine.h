@@ -138,6 +138,9 @@ typedef struct {
 chirp_status chirp_engine_load(chirp_engine *engine, const chirp_block *block, chirp_error *err);
 chirp_status chirp_engine_sample(chirp_engine *engine, size_t template_id, chirp_samples samples,
                                  chirp_triggers *out, chirp_error *err);
+/* One sample of the latest series again, with its chi-squared. Replaces the contents of `out`. */
+chirp_status chirp_engine_chisq(chirp_engine *engine, size_t index, chirp_triggers *out,
+                                chirp_error *err);
 
 /* "fast" or "direct": what runs, which is direct when the fast engine suits no template. */
 const char *chirp_engine_name(const chirp_engine *engine);

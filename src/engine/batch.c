@@ -67,6 +67,7 @@ void chirp_load_block(chirp_worker *worker, const chirp_round *round)
         load_bank(worker, round);
     if (job->length != (int)block->length)
         set_length(worker, round);
+    worker->series_length = 0;
     job->history_s = block->history_s;
     job->first = (int)block->first;
     job->end = (int)block->end;

@@ -110,7 +110,19 @@ void chirp_direct_series(chirp_worker *worker, const chirp_round *round, chirp_d
         correlate(worker, one, 1);
         chirp_worker_run(worker, CHIRP_STEP_series, chirp_chunks(count));
     }
+    worker->series_length = count;
+    chirp_direct_samples(worker, round, 0, count);
+}
+
+void chirp_direct_samples(chirp_worker *worker, const chirp_round *round, int first, int count)
+{
+    const chirp_counts counts = {.exact_peaks = count};
+    chirp_worker_upload(worker, CHIRP_BUFFER_COUNTS, &counts, sizeof counts);
+    if (worker->status != CHIRP_OK)
+        return;
+    worker->job.exact_peaks += first;
     chirp_end_batch(worker, round);
+    worker->job.exact_peaks -= first;
 }
 
 void chirp_direct_filter(chirp_worker *worker, const chirp_round *round, chirp_direct_list list)

@@ -14,4 +14,7 @@ void chirp_direct_filter(chirp_worker *worker, const chirp_round *round, chirp_d
 void chirp_direct_series(chirp_worker *worker, const chirp_round *round, chirp_direct_list one,
                          int stride);
 
+/* Adds some samples of the latest series to the round's triggers. */
+void chirp_direct_samples(chirp_worker *worker, const chirp_round *round, int first, int count);
+
 #endif

@@ -269,6 +269,19 @@ chirp_status chirp_engine_sample(chirp_engine *engine, size_t template_id, chirp
     return chirp_triggers_sort(out, err);
 }
 
+chirp_status chirp_engine_chisq(chirp_engine *engine, size_t index, chirp_triggers *out,
+                                chirp_error *err)
+{
+    chirp_worker *worker = &engine->workers[0];
+    out->count = 0;
+    if (index >= (size_t)worker->series_length)
+        return chirp_fail(err, CHIRP_ERR_CONFIG, "no sample %zu in a series of %d", index,
+                          worker->series_length);
+    worker->backend->attach(worker->device);
+    chirp_direct_samples(worker, &(chirp_round){.out = out}, (int)index, 1);
+    return outcome(engine, err);
+}
+
 chirp_status chirp_engine_series(chirp_engine *engine, const chirp_block *block, size_t template_id,
                                  int stride, chirp_triggers *out, chirp_error *err)
 {

@@ -67,6 +67,7 @@ typedef struct {
     } buffers[CHIRP_BUFFER_COUNT];
 
     chirp_job job;
+    int series_length; /* of the series in job.exact_peaks; 0 once another block is loaded */
 
     chirp_status status;
     chirp_error error;

@@ -133,8 +133,7 @@ static chirp_status measure(lane *l, size_t index, const chirp_conditioned *stra
     const chirp_trigger *peak = loudest_allowed(l, candidate, series);
     if (!peak)
         return CHIRP_OK;
-    const chirp_samples at_peak = {peak->sample, peak->sample + 1, 1, true};
-    CHIRP_TRY(chirp_engine_sample(l->engine, index, at_peak, &l->peak, err));
+    CHIRP_TRY(chirp_engine_chisq(l->engine, peak - series->triggers.items, &l->peak, err));
     return record(l, &l->items[index], strain, err);
 }
 
@@ -151,6 +150,16 @@ static chirp_status measure_on(lane *l, const chirp_conditioned *block, chirp_er
     return CHIRP_OK;
 }
 
+static chirp_segment span_of(const chirp_run *run, const chirp_subject *item)
+{
+    return chirp_schedule_span(run->stride_s, item->candidate->time / CHIRP_SECOND);
+}
+
+static bool begins_span(const chirp_run *run, const chirp_subject *items, size_t index)
+{
+    return index == 0 || span_of(run, &items[index]).start != span_of(run, &items[index - 1]).start;
+}
+
 /* Conditions the very spans that the search did, so that the spectra are the same. */
 static chirp_status condition_and_measure(lane *l, chirp_error *err)
 {
@@ -158,11 +167,9 @@ static chirp_status condition_and_measure(lane *l, chirp_error *err)
     const chirp_condition_options options = chirp_run_condition_options(run, l->detector);
     CHIRP_TRY(chirp_conditioner_create(&options, run->options->source, l->detector, &l->conditioner,
                                        err));
-    chirp_segment span_s = {0};
     for (size_t i = 0; i < l->count; i++) {
-        const int64_t time_s = l->items[i].candidate->time / CHIRP_SECOND;
-        if (time_s >= span_s.end) {
-            span_s = chirp_schedule_span(run->stride_s, time_s);
+        if (begins_span(run, l->items, i)) {
+            const chirp_segment span_s = span_of(run, &l->items[i]);
             CHIRP_TRY(chirp_condition(l->conditioner, span_s.start, span_s.end, &l->block, err));
             CHIRP_TRY(load(l, &l->block, err));
         }
@@ -185,16 +192,32 @@ static chirp_status run_lane(lane l, const chirp_conditioned *blocks, chirp_erro
     return status;
 }
 
+/* The first item of the `wanted`-th span that has any, or else `count`. */
+static size_t first_of_span(const chirp_run *run, const chirp_subject *items, size_t count,
+                            size_t wanted)
+{
+    size_t first = 0;
+    for (size_t begun = 0; first < count; first++)
+        if (begins_span(run, items, first) && begun++ == wanted)
+            break;
+    return first;
+}
+
+/* Teams take whole spans, so that none is conditioned twice. Threads that have no lane help with
+ * the others' passes over their blocks. */
 chirp_status chirp_measure_subjects(const chirp_run *run, const chirp_conditioned *blocks,
                                     chirp_subject *items, size_t count, chirp_error *err)
 {
-    const size_t most_teams = chirp_conditioning_teams(run), teams = CHIRP_MIN(count, most_teams);
+    size_t spans = 0;
+    for (size_t i = 0; i < count; i++)
+        spans += begins_span(run, items, i);
+    const size_t most_teams = chirp_conditioning_teams(run), teams = CHIRP_MIN(spans, most_teams);
     const size_t detectors = run->detector_count;
     chirp_status status = CHIRP_OK;
 #pragma omp parallel for schedule(dynamic)
     for (size_t i = 0; i < teams * detectors; i++) {
-        const size_t first = i / detectors * count / teams,
-                     end = (i / detectors + 1) * count / teams;
+        const size_t first = first_of_span(run, items, count, i / detectors * spans / teams),
+                     end = first_of_span(run, items, count, (i / detectors + 1) * spans / teams);
         const lane l = {.run = run,
                         .detector = (int)(i % detectors),
                         .items = items + first,

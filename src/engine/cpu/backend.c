@@ -90,13 +90,31 @@ static void fft(chirp_device *device, chirp_fft_kind kind, int n, int batch, voi
 
 /* The job is a local copy, so that the compiler knows that no store changes it. */
 #define DEFINE_STEP(name, lanes)                                                                   \
-    CHIRP_VECTORISED static void run_##name(const chirp_job *shared, int items)                    \
+    CHIRP_VECTORISED static void run_##name(const chirp_job *shared, int first, int end)           \
     {                                                                                              \
         const chirp_job job = *shared;                                                             \
-        for (int item = 0; item < items; item++)                                                   \
+        for (int item = first; item < end; item++)                                                 \
             chirp_step_##name(&job, item);                                                         \
     }
 CHIRP_SHARED_STEPS(DEFINE_STEP)
+
+typedef void step_function(const chirp_job *job, int first, int end);
+
+/* These pass over a whole block for one template or none, and their items add to no list. */
+static bool may_split(chirp_step step)
+{
+    return step == CHIRP_STEP_freqs || step == CHIRP_STEP_weigh ||
+           step == CHIRP_STEP_window_moments || step == CHIRP_STEP_window;
+}
+
+/* Any idle threads of the caller's OpenMP team take parts. */
+static void run_split(step_function *function, const chirp_job *job, int items)
+{
+    enum { PARTS = 32 };
+#pragma omp taskloop grainsize(1)
+    for (int part = 0; part < PARTS; part++)
+        function(job, part * items / PARTS, (part + 1) * items / PARTS);
+}
 
 static void run_own_step(chirp_step step, const chirp_job *job, int item)
 {
@@ -111,7 +129,7 @@ static void run_own_step(chirp_step step, const chirp_job *job, int item)
 static void run(chirp_device *device, chirp_step step, const chirp_job *shared, int items)
 {
 #define STEP_FUNCTION(name, lanes) run_##name,
-    static void (*const steps[])(const chirp_job *, int) = {CHIRP_SHARED_STEPS(STEP_FUNCTION)};
+    static step_function *const steps[] = {CHIRP_SHARED_STEPS(STEP_FUNCTION)};
     chirp_job job = *shared;
     const size_t bins = (size_t)(job.fast.fine.length + job.fast.brief.length) / 2;
     float *spread = grow(device, &device->ratio, (2 * bins + 1) * sizeof *spread);
@@ -123,8 +141,10 @@ static void run(chirp_device *device, chirp_step step, const chirp_job *shared, 
         return;
     int cached_slot = -1;
     job.fast.cache = (chirp_ratio_cache){&cached_slot, spread, spread + bins};
-    if (step < CHIRP_COUNT(steps))
-        steps[step](&job, items);
+    if (may_split(step))
+        run_split(steps[step], &job, items);
+    else if (step < CHIRP_COUNT(steps))
+        steps[step](&job, 0, items);
     else if (step == CHIRP_STEP_screen)
         chirp_cpu_screen_members(device->screen, &job, 2 * items);
     else

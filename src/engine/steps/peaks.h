@@ -83,11 +83,11 @@ CHIRP_HD int chirp_is_trigger(const chirp_job *job, int slot, chirp_cell_peak ow
     return 1;
 }
 
-CHIRP_TEAM void chirp_list_sample(const chirp_job *job, int slot, int sample)
+CHIRP_HD chirp_peak chirp_peak_at(const chirp_job *job, int slot, int sample)
 {
     const chirp_peak peak = {slot, sample, chirp_z_at(job, slot, sample),
                              chirp_kept_at(job, &job->shapes[slot], sample)};
-    job->exact_peaks[chirp_take(&job->counts->exact_peaks, 1)] = peak;
+    return peak;
 }
 
 CHIRP_HD int chirp_series_length(const chirp_job *job)
@@ -101,7 +101,7 @@ CHIRP_TEAM void chirp_step_series(const chirp_job *job, int item)
     const chirp_chunk chunk = chirp_chunk_at(item, chirp_series_length(job));
     CHIRP_SHARE(i, chunk.first, chunk.end)
     {
-        chirp_list_sample(job, 0, job->first + i * job->series_stride);
+        job->exact_peaks[i] = chirp_peak_at(job, 0, job->first + i * job->series_stride);
     }
 }
 
@@ -114,7 +114,8 @@ CHIRP_TEAM void chirp_step_cluster(const chirp_job *job, int item)
     {
         const chirp_cell_peak own = job->cells[(size_t)chunk.row * cells + cell];
         if (chirp_is_trigger(job, chunk.row, own))
-            chirp_list_sample(job, chunk.row, own.sample);
+            job->exact_peaks[chirp_take(&job->counts->exact_peaks, 1)] =
+                chirp_peak_at(job, chunk.row, own.sample);
     }
 }
 

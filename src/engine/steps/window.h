@@ -74,7 +74,7 @@ CHIRP_TEAM void chirp_step_window(const chirp_job *job, int item)
     const chirp_peak peak = {0, sample, chirp_team_csum(re, im),
                              chirp_kept_at(job, job->shapes, sample)};
     if (CHIRP_LANE == 0)
-        job->exact_peaks[chirp_take(&job->counts->exact_peaks, 1)] = peak;
+        job->exact_peaks[item] = peak;
 }
 
 #endif
