@@ -84,8 +84,10 @@ static bool unpack(chirp_h5_chunks *c, hsize_t first)
         H5Dread_chunk(c->dataset, H5P_DEFAULT, &first, &skipped_filters, c->packed) >= 0;
     chirp_h5_unlock();
     uLongf got = c->chunk_bytes;
+    const int depth = chirp_h5_leave_lock();
     const bool whole = fetched && skipped_filters == 0 &&
                        uncompress(c->plain, &got, c->packed, size) == Z_OK && got == c->chunk_bytes;
+    chirp_h5_return_to_lock(depth);
     c->held = whole ? first : SIZE_MAX;
     return whole;
 }

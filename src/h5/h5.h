@@ -24,6 +24,11 @@ typedef struct {
 
 void chirp_h5_strings_free(chirp_h5_strings *strings); /* accepts all zeros */
 
+/* Keeps the lock over a run of calls, and may be nested. Passing it between threads costs more
+ * than a call on a small file does. It is still let go of while chunks are packed or unpacked. */
+void chirp_h5_lock(void);
+void chirp_h5_unlock(void);
+
 /* Whether the file can be read and has HDF5's signature. */
 bool chirp_h5_recognise(const char *path);
 

@@ -10,17 +10,37 @@
 #include <unistd.h>
 
 static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local int lock_depth;
 
+/* Also silences HDF5's error stack, which is a setting of each thread. */
 void chirp_h5_lock(void)
 {
+    if (lock_depth++ > 0)
+        return;
     pthread_mutex_lock(&library_lock);
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
 }
 
 void chirp_h5_unlock(void)
 {
+    if (--lock_depth > 0)
+        return;
     H5Eclear2(H5E_DEFAULT); /* a thread that ends would leak what is left on its stack */
     pthread_mutex_unlock(&library_lock);
+}
+
+int chirp_h5_leave_lock(void)
+{
+    const int depth = lock_depth;
+    while (lock_depth > 0)
+        chirp_h5_unlock();
+    return depth;
+}
+
+void chirp_h5_return_to_lock(int depth)
+{
+    while (lock_depth < depth)
+        chirp_h5_lock();
 }
 
 void chirp_h5_release(hid_t id)
@@ -125,7 +145,7 @@ static chirp_status open_for_reading(chirp_h5 *file, chirp_error *err)
 /* The file is built in memory, because HDF5 cannot close one safely once the disk is full. */
 static chirp_status open_for_writing(chirp_h5 *file, chirp_error *err)
 {
-    enum { GROWTH_BYTES = 1 << 20 };
+    enum { GROWTH_BYTES = 1 << 16 }; /* each step is cleared, however little of it is used */
     chirp_path label;
     CHIRP_TRY(chirp_file_temporary(file->path.text, &label, err));
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);

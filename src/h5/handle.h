@@ -1,4 +1,4 @@
-/* What the parts of src/h5 share. All but chirp_h5_lock need the lock. */
+/* What the parts of src/h5 share. All but the first two functions need the lock. */
 #ifndef CHIRP_H5_HANDLE_H
 #define CHIRP_H5_HANDLE_H
 
@@ -25,9 +25,9 @@ struct chirp_h5 {
     chirp_error write_error;
 };
 
-/* Also silences HDF5's error stack, which is a setting of each thread. */
-void chirp_h5_lock(void);
-void chirp_h5_unlock(void);
+/* Around long work that needs no lock, though a caller may be holding it. */
+int chirp_h5_leave_lock(void);
+void chirp_h5_return_to_lock(int depth);
 
 /* Drops an identifier of any kind. Accepts the negative result of a failed call. */
 void chirp_h5_release(hid_t id);

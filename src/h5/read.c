@@ -68,12 +68,24 @@ static void name_missing_filter(const item *it, chirp_error *err)
     chirp_h5_release(layout);
 }
 
+/* To convert numbers, however few, HDF5 otherwise clears a buffer of 1 MiB. */
+static hid_t transfer_options(const item *it)
+{
+    enum { SMALL_BYTES = 1 << 15 };
+    static hid_t small = H5I_INVALID_HID;
+    if (it->length > SMALL_BYTES / sizeof(double) || H5Tget_class(it->type) == H5T_STRING)
+        return H5P_DEFAULT;
+    if (small < 0)
+        H5Pset_buffer(small = H5Pcreate(H5P_DATASET_XFER), SMALL_BYTES, NULL, NULL);
+    return small;
+}
+
 /* Reads what `memory` and it->space select, which for an attribute is everything. */
 static chirp_status item_read(const item *it, hid_t type, hid_t memory, void *out, chirp_error *err)
 {
     const herr_t result = it->is_attribute
                               ? H5Aread(it->id, type, out)
-                              : H5Dread(it->id, type, memory, it->space, H5P_DEFAULT, out);
+                              : H5Dread(it->id, type, memory, it->space, transfer_options(it), out);
     if (result >= 0)
         return CHIRP_OK;
     chirp_h5_explain(it->file, "read", it->label, err);

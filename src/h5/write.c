@@ -23,10 +23,11 @@ static hid_t new_space(hsize_t count)
     return count == CHIRP_H5_SCALAR ? H5Screate(H5S_SCALAR) : H5Screate_simple(1, &count, NULL);
 }
 
-static hid_t new_link_options(void)
+static hid_t link_options(void)
 {
-    const hid_t options = H5Pcreate(H5P_LINK_CREATE);
-    H5Pset_create_intermediate_group(options, 1);
+    static hid_t options = H5I_INVALID_HID;
+    if (options < 0)
+        H5Pset_create_intermediate_group(options = H5Pcreate(H5P_LINK_CREATE), 1);
     return options;
 }
 
@@ -35,17 +36,17 @@ static hid_t new_dataset(chirp_h5 *file, const char *name, hid_t type, size_t co
 {
     if (file->write_status != CHIRP_OK)
         return H5I_INVALID_HID;
-    const hid_t space = new_space(count), links = new_link_options();
+    const hid_t space = new_space(count);
     const hid_t layout = H5Pcreate(H5P_DATASET_CREATE);
     H5Pset_obj_track_times(layout, false); /* the same values give the same bytes */
     if (chunk > 0) {
         H5Pset_chunk(layout, 1, &chunk);
         H5Pset_deflate(layout, GZIP_LEVEL);
     }
-    const hid_t dataset = H5Dcreate2(file->id, name, type, space, links, layout, H5P_DEFAULT);
+    const hid_t dataset =
+        H5Dcreate2(file->id, name, type, space, link_options(), layout, H5P_DEFAULT);
     succeeded(file, dataset, name);
     chirp_h5_release(layout);
-    chirp_h5_release(links);
     chirp_h5_release(space);
     return dataset;
 }
@@ -66,7 +67,7 @@ static void put_attribute(chirp_h5 *file, const char *object, const char *name, 
 {
     if (file->write_status != CHIRP_OK)
         return;
-    const hid_t space = new_space(count), owner = H5Oopen(file->id, object, H5P_DEFAULT);
+    const hid_t space = new_space(count), owner = chirp_h5_open_object(file, object);
     if (succeeded(file, owner, object)) {
         const hid_t attribute = H5Acreate2(owner, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
         if (succeeded(file, attribute, name) && count > 0)
@@ -93,7 +94,10 @@ static bool put_chunk(chirp_h5 *file, const char *name, hid_t dataset, const dou
     Bytef packed[2 * sizeof plain];
     uLongf size = sizeof packed;
     memcpy(plain, values + first, CHIRP_MIN(chunk, count - first) * sizeof *plain);
-    if (compress2(packed, &size, (Bytef *)plain, chunk * sizeof *plain, GZIP_LEVEL) != Z_OK) {
+    const int depth = chirp_h5_leave_lock();
+    const int result = compress2(packed, &size, (Bytef *)plain, chunk * sizeof *plain, GZIP_LEVEL);
+    chirp_h5_return_to_lock(depth);
+    if (result != Z_OK) {
         file->write_status = chirp_fail_memory(&file->write_error, file->path.text);
         return false;
     }

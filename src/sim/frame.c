@@ -89,12 +89,14 @@ static chirp_status encode_hdf5(const chirp_frame *frame, const char *path, void
 {
     chirp_h5 *file;
     CHIRP_TRY(chirp_h5_create(path, &file, err));
+    chirp_h5_lock();
     write_series(file, frame, "strain/Strain", CHIRP_H5_F64, frame->samples, frame->sample_rate_hz);
     chirp_h5_write_string(file, "strain/Strain", "Yunits", "");
     write_quality(file, frame);
     write_meta(file, frame);
     const chirp_status status = chirp_h5_image(file, bytes, size, err);
     chirp_h5_close(file);
+    chirp_h5_unlock();
     return status;
 }
 
