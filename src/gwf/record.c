@@ -1,6 +1,7 @@
 #include "gwf/gwf.h"
 
 #ifdef CHIRP_HAVE_FRAMEL
+#include "core/hd.h"
 #include "gwf/record.h"
 
 #include <errno.h>
@@ -8,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
 static const uint64_t MAX_RECORD_BYTES = UINT64_C(9) * CHIRP_GWF_MAX_SAMPLES;
 
@@ -65,6 +67,34 @@ chirp_status chirp_gwf_fetch_head(const chirp_gwf_input *input, uint64_t positio
     return CHIRP_OK;
 }
 
+CHIRP_VECTORISED static void mirror_bytes(const unsigned char *restrict in, size_t count,
+                                          unsigned char *restrict out)
+{
+    for (size_t i = 0; i < count; i++) {
+        unsigned char byte = (unsigned char)(in[i] << 4 | in[i] >> 4);
+        byte = (unsigned char)((byte & 0x33) << 2 | (byte >> 2 & 0x33));
+        out[i] = (unsigned char)((byte & 0x55) << 1 | (byte >> 1 & 0x55));
+    }
+}
+
+/* That of POSIX's cksum. It is zlib's CRC with every bit in the opposite order, and zlib is
+ * several times as quick as FrameL. */
+static unsigned checksum(const char *bytes, size_t count)
+{
+    unsigned char mirrored[4096];
+    uint32_t crc = UINT32_MAX;
+    for (size_t done = 0, part; done < count; done += part) {
+        part = CHIRP_MIN(count - done, sizeof mirrored);
+        mirror_bytes((const unsigned char *)bytes + done, part, mirrored);
+        crc = (uint32_t)crc32_z(crc, mirrored, part);
+    }
+    crc = __builtin_bswap32(~crc);
+    unsigned sum;
+    mirror_bytes((const unsigned char *)&crc, sizeof crc, (unsigned char *)&sum);
+    FrCksumGnu(NULL, (FRLONG)count, &sum); /* adds the length; it needs no lock */
+    return sum;
+}
+
 chirp_status chirp_gwf_fetch_record(const chirp_gwf_input *input, uint64_t position,
                                     const chirp_gwf_head *head, char **out, chirp_error *err)
 {
@@ -75,14 +105,13 @@ chirp_status chirp_gwf_fetch_record(const chirp_gwf_input *input, uint64_t posit
     if (!bytes)
         return chirp_fail_memory(err, input->path.text);
     CHIRP_TRY(chirp_gwf_fetch(input, position, head->length, bytes, err));
-    unsigned stored, sum = 0;
-    const FRLONG summed = (FRLONG)(head->length - sizeof stored);
+    unsigned stored;
+    const size_t summed = head->length - sizeof stored;
     memcpy(&stored, bytes + summed, sizeof stored);
     if (!head->has_checksum && stored == 0)
         return CHIRP_OK;
-    FrCksumGnu(bytes, summed, &sum); /* a pure function, which needs no lock */
-    FrCksumGnu(NULL, summed, &sum);
-    return sum == stored ? CHIRP_OK : chirp_gwf_fail(input, err, "a checksum is wrong");
+    return checksum(bytes, summed) == stored ? CHIRP_OK
+                                             : chirp_gwf_fail(input, err, "a checksum is wrong");
 }
 
 #endif
