@@ -1,8 +1,11 @@
 #include "h5/handle.h"
 #include "support/ramp.h"
 
+#include <fcntl.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 static void files_in_any_order_with_gaps_and_overlaps(void **state)
@@ -201,6 +204,86 @@ static void a_state_vector_in_gwpys_layout_is_obeyed(void **state)
     chirp_source_free(source);
 }
 
+enum { READERS = 4, TINY_FILES = 40, ZERO_S = 5, NAN_S = 7 };
+
+typedef struct {
+    pthread_t thread;
+    chirp_reader *reader;
+    chirp_gps from;
+    int64_t valid, wrong; /* samples */
+} tally;
+
+static void *tally_to_the_end(void *argument)
+{
+    tally *t = argument;
+    chirp_strain got;
+    chirp_error err;
+    for (chirp_segment left = {t->from, test_gps(TINY_FILES)};
+         left.start < left.end && chirp_reader_read(t->reader, left, &got, &err) == CHIRP_OK;
+         left.start = got.span.end)
+        for (size_t i = 0; !got.reason && i < got.count; i++, t->valid++)
+            t->wrong += got.samples[i] != ramp[got.first - TEST_GPS_S * RATE + (int64_t)i];
+    return NULL;
+}
+
+static chirp_source *open_tiny_files(const char *folder, tally *tallies)
+{
+    memset(ramp + ZERO_S * RATE, 0, RATE * sizeof *ramp);
+    ramp[NAN_S * RATE + 3] = NAN;
+    for (int s = 0; s < TINY_FILES; s++)
+        write_ramp(frame_name(folder, s).text, "H1:STRAIN", s, s + 1);
+    chirp_source *source = test_open_files(test_scratch(folder).text);
+    chirp_error err;
+    for (int i = 0; i < READERS; i++) {
+        tallies[i] = (tally){.from = test_gps(i / 2.0)};
+        assert_ok(chirp_reader_create(source, 0, i % 2, &tallies[i].reader, &err), err);
+    }
+    return source;
+}
+
+static void close_tiny_files(chirp_source *source, const tally *tallies)
+{
+    for (int i = 0; i < READERS; i++)
+        chirp_reader_free(tallies[i].reader);
+    chirp_source_free(source);
+    fill_ramp(NULL);
+}
+
+static void readers_side_by_side_each_get_their_own_view(void **state)
+{
+    (void)state;
+    tally tallies[READERS];
+    chirp_source *source = open_tiny_files("shared", tallies);
+    for (int i = 0; i < READERS; i++)
+        assert_int_equal(pthread_create(&tallies[i].thread, NULL, tally_to_the_end, tallies + i),
+                         0);
+    for (int i = 0; i < READERS; i++) {
+        pthread_join(tallies[i].thread, NULL);
+        assert_int_equal(tallies[i].valid, TINY_FILES * RATE - i * RATE / 2 - i % 2 * RATE - 1);
+        assert_int_equal(tallies[i].wrong, 0);
+    }
+    close_tiny_files(source, tallies);
+}
+
+/* A lock for writing makes HDF5 refuse a file, but does not change it. */
+static void a_tiny_file_is_opened_again_only_if_it_changes(void **state)
+{
+    (void)state;
+    tally tallies[READERS];
+    chirp_source *source = open_tiny_files("changing", tallies);
+    tally_to_the_end(&tallies[0]);
+    const int locked = open(test_scratch(frame_name("changing", 10).text).text, O_RDONLY);
+    assert_int_equal(flock(locked, LOCK_EX), 0);
+    ramp[20 * RATE] = -1;
+    write_ramp(frame_name("changing", 20).text, "H1:STRAIN", 20, 21);
+    assert_int_equal(unlink(test_scratch(frame_name("changing", 30).text).text), 0);
+    tally_to_the_end(&tallies[2]);
+    assert_int_equal(tallies[2].valid, 29 * RATE - 1);
+    assert_int_equal(tallies[2].wrong, 0);
+    close(locked);
+    close_tiny_files(source, tallies);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -211,6 +294,8 @@ int main(void)
         cmocka_unit_test(bad_inputs_are_refused_by_name),
         cmocka_unit_test(a_length_that_the_file_cannot_hold_is_refused),
         cmocka_unit_test(a_state_vector_in_gwpys_layout_is_obeyed),
+        cmocka_unit_test(readers_side_by_side_each_get_their_own_view),
+        cmocka_unit_test(a_tiny_file_is_opened_again_only_if_it_changes),
     };
     return cmocka_run_group_tests(tests, fill_ramp, NULL);
 }

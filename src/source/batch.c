@@ -9,6 +9,9 @@
 
 enum { BATCH_S = 16 };
 
+/* From here on, preparing a piece costs little beside unpacking it, which then needs no lock. */
+enum { MANY_SAMPLES = 16384 };
+
 static void close_file(chirp_batch *b)
 {
     chirp_container_close(b->file);
@@ -152,15 +155,35 @@ static chirp_status act_on_bits(chirp_batch *b, const chirp_batch_origin *origin
     return CHIRP_OK;
 }
 
+static chirp_status hold(chirp_batch *b, chirp_segment samples, chirp_error *err)
+{
+    const size_t count = (size_t)(samples.end - samples.start);
+    b->held = (chirp_segment){0};
+    b->is_hole = false;
+    CHIRP_TRY(chirp_reserve(&b->samples, &b->samples_room, count, sizeof *b->samples, err));
+    CHIRP_TRY(chirp_reserve(&b->reasons, &b->reasons_room, count, 1, err));
+    b->held = samples;
+    return CHIRP_OK;
+}
+
+bool chirp_batch_copy(const chirp_batch *from, chirp_batch *to)
+{
+    const size_t count = (size_t)(from->held.end - from->held.start);
+    chirp_error ignored;
+    if (hold(to, from->held, &ignored) != CHIRP_OK)
+        return false;
+    to->channel = from->channel;
+    memcpy(to->samples, from->samples, count * sizeof *to->samples);
+    memcpy(to->reasons, from->reasons, count);
+    return true;
+}
+
 /* Holds whole GPS seconds from the sample's own, as far as they are `there`. */
 static chirp_status make_room(chirp_batch *b, int64_t sample, chirp_segment there, chirp_error *err)
 {
     const int64_t rate = b->channel.rate_hz, start = sample / rate * rate;
-    b->held = chirp_segment_overlap((chirp_segment){start, start + BATCH_S * rate}, there);
-    b->is_hole = false;
-    const size_t count = (size_t)(b->held.end - b->held.start);
-    CHIRP_TRY(chirp_reserve(&b->samples, &b->samples_room, count, sizeof *b->samples, err));
-    return chirp_reserve(&b->reasons, &b->reasons_room, count, 1, err);
+    return hold(b, chirp_segment_overlap((chirp_segment){start, start + BATCH_S * rate}, there),
+                err);
 }
 
 static void check_samples(chirp_batch *b, const chirp_batch_origin *origin)
@@ -193,7 +216,7 @@ static chirp_status read_piece(chirp_batch *b, const chirp_batch_origin *origin,
                           chirp_container_name(b->file, piece->member));
     const chirp_segment there = chirp_piece_samples(piece, rate);
     CHIRP_TRY(make_room(b, sample, there, err));
-    if (b->held.end < there.end)
+    if (b->held.end < there.end || piece->count >= MANY_SAMPLES)
         chirp_container_prepare(b->file, piece);
     CHIRP_TRY(chirp_container_read(b->file, piece, (size_t)(b->held.start - there.start),
                                    (size_t)(b->held.end - b->held.start), b->samples, err));
@@ -220,8 +243,8 @@ static chirp_status read_file(chirp_batch *b, const chirp_batch_origin *origin,
     return CHIRP_OK;
 }
 
-chirp_status chirp_batch_fill(chirp_batch *b, const chirp_batch_origin *origin,
-                              const chirp_entry *frame, chirp_gps time, chirp_error *err)
+static chirp_status fill(chirp_batch *b, const chirp_batch_origin *origin, const chirp_entry *frame,
+                         chirp_gps time, chirp_error *err)
 {
     const chirp_status status = origin->noise ? make_noise(b, origin, frame, time, err)
                                               : read_file(b, origin, frame, time, err);
@@ -229,5 +252,16 @@ chirp_status chirp_batch_fill(chirp_batch *b, const chirp_batch_origin *origin,
         chirp_batch_close(b);
     else if (chirp_gps_of_sample(b->held.end, b->channel.rate_hz) >= b->channel.span.end)
         close_file(b);
+    return status;
+}
+
+chirp_status chirp_batch_fill(chirp_batch *b, const chirp_batch_origin *origin,
+                              const chirp_entry *frame, chirp_gps time, chirp_error *err)
+{
+    if (origin->noise || b->file || frame->span.end - frame->span.start > BATCH_S * CHIRP_SECOND)
+        return fill(b, origin, frame, time, err);
+    const chirp_file_format format = chirp_container_begin_visit(frame->path);
+    const chirp_status status = fill(b, origin, frame, time, err);
+    chirp_container_end_visit(format);
     return status;
 }

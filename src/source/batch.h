@@ -28,6 +28,9 @@ typedef struct {
 chirp_status chirp_batch_fill(chirp_batch *batch, const chirp_batch_origin *origin,
                               const chirp_entry *frame, chirp_gps time, chirp_error *err);
 
+/* What is held, into a closed batch. Without the memory it gives false, and that holds nothing. */
+bool chirp_batch_copy(const chirp_batch *from, chirp_batch *to);
+
 /* Lets go of the file and of what is held. */
 void chirp_batch_close(chirp_batch *batch);
 void chirp_batch_free(chirp_batch *batch);

@@ -7,10 +7,12 @@
 #include "gwf/gwf.h"
 #include "h5/h5.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const char *const GWOSC_MEMBERS[] = {"strain/Strain", "quality/simple/DQmask",
                                             "quality/injections/Injmask"};
@@ -18,6 +20,8 @@ static const char GWOSC_DETECTOR[] = "meta/Detector";
 
 /* gzip packs at most about 1000 bytes into one, so a file that claims more has lost them. */
 enum { MOST_SAMPLES_PER_BYTE = 1024, FEW_SAMPLES = 1 << 24 };
+
+enum { SMALL_BYTES = 4 << 20 };
 
 struct chirp_container {
     chirp_path path;
@@ -92,6 +96,35 @@ void chirp_container_close(chirp_container *file)
     chirp_h5_strings_free(&file->root);
     free(file->pieces);
     free(file);
+}
+
+/* The libraries read a file in dozens of scattered pieces, each a wait if it is not in memory. */
+static void fetch_if_small(const char *path)
+{
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return;
+    struct stat info;
+    char last;
+    if (fstat(descriptor, &info) == 0 && S_ISREG(info.st_mode) && info.st_size <= SMALL_BYTES &&
+        posix_fadvise(descriptor, 0, 0, POSIX_FADV_WILLNEED) == 0)
+        (void)!pread(descriptor, &last, 1, info.st_size - 1); /* waits for it */
+    close(descriptor);
+}
+
+chirp_file_format chirp_container_begin_visit(const char *path)
+{
+    const chirp_file_format format = chirp_container_format(path);
+    fetch_if_small(path);
+    if (format == CHIRP_FILE_HDF5)
+        chirp_h5_lock();
+    return format;
+}
+
+void chirp_container_end_visit(chirp_file_format format)
+{
+    if (format == CHIRP_FILE_HDF5)
+        chirp_h5_unlock();
 }
 
 const char *chirp_container_path(const chirp_container *file)

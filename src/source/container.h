@@ -14,6 +14,11 @@ chirp_file_format chirp_container_format(const char *path);
 chirp_status chirp_container_open(const char *path, chirp_container **out, chirp_error *err);
 void chirp_container_close(chirp_container *file); /* accepts NULL */
 
+/* Around all that is done with a short file, from its opening on. It is fetched from the disk
+ * first, and HDF5's lock is taken once. */
+chirp_file_format chirp_container_begin_visit(const char *path);
+void chirp_container_end_visit(chirp_file_format format);
+
 const char *chirp_container_path(const chirp_container *file);
 
 /* Its members are numbered from 0. Not all need be time series. */

@@ -12,6 +12,12 @@
 typedef struct chirp_watch chirp_watch;
 
 typedef struct {
+    struct chirp_shelved *places;
+    size_t count, capacity;
+    int readers;
+} chirp_shelf;
+
+typedef struct {
     chirp_timeline line;
     chirp_gps ready;
     double moved_s;      /* when the latest frame that moved `ready` was seen */
@@ -19,11 +25,12 @@ typedef struct {
     chirp_gps forgotten; /* files that end before this are of no more use */
     chirp_segments injected[CHIRP_HARDWARE_KINDS];
     struct chirp_second_digest *digests; /* of the strain last read; may be NULL */
+    chirp_shelf shelf;
 } chirp_feed;
 
 struct chirp_source {
     chirp_source_options options;
-    pthread_mutex_t lock; /* over the feeds' frames and times, and the next two */
+    pthread_mutex_t lock; /* over the feeds' frames, times and shelves, and the next two */
     /* Where the stream is. A followed frame outside it has a wild time, or starts a jump. */
     chirp_segment believed;
     double moved_unix_s; /* when the latest frame that moved any feed was written */

@@ -1,8 +1,8 @@
 /* Cuts a detector's files into stretches of valid and invalid strain. */
 #include "chirp/log.h"
 #include "core/hd.h"
-#include "source/batch.h"
 #include "source/fingerprint.h"
+#include "source/shelf.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,6 +30,7 @@ chirp_status chirp_reader_create(chirp_source *source, int detector, bool zeros_
     if (!reader)
         return chirp_fail_memory(err, "a strain reader");
     reader->origin = (chirp_batch_origin){source, detector, zeros_are_gaps, NULL};
+    chirp_shelf_count_reader(&reader->origin, 1);
     if (!source->simulation)
         return CHIRP_OK;
     const chirp_status status =
@@ -48,8 +49,30 @@ void chirp_reader_free(chirp_reader *reader)
         return;
     for (size_t i = 0; i < CHIRP_COUNT(reader->cursors); i++)
         chirp_batch_free(&reader->cursors[i].batch);
+    chirp_shelf_count_reader(&reader->origin, -1);
     chirp_noise_free(reader->origin.noise);
     free(reader);
+}
+
+static bool holds(const chirp_batch *b, chirp_gps time)
+{
+    if (b->held.end == 0)
+        return false;
+    const int64_t sample = chirp_gps_to_sample(time, b->channel.rate_hz);
+    return sample >= b->held.start && sample < b->held.end;
+}
+
+static chirp_status fill(const chirp_batch_origin *origin, chirp_batch *batch,
+                         const chirp_entry *frame, chirp_gps time, chirp_error *err)
+{
+    struct stat info;
+    const bool is_shared = !batch->file && chirp_shelf_suits(origin, frame, &info);
+    if (is_shared && chirp_shelf_take(origin, frame, &info, batch) && holds(batch, time))
+        return CHIRP_OK;
+    CHIRP_TRY(chirp_batch_fill(batch, origin, frame, time, err));
+    if (is_shared)
+        chirp_shelf_put(origin, frame, &info, batch);
+    return CHIRP_OK;
 }
 
 /* A followed file that has changed since it was seen may be in the middle of being written again.
@@ -64,7 +87,7 @@ static chirp_status fill_patiently(const chirp_reader *reader, cursor *c, const 
                                    chirp_gps time, chirp_error *err)
 {
     for (int tries = 1;; tries++) {
-        const chirp_status status = chirp_batch_fill(&c->batch, &reader->origin, frame, time, err);
+        const chirp_status status = fill(&reader->origin, &c->batch, frame, time, err);
         if (status == CHIRP_OK || status == CHIRP_ERR_MEMORY ||
             !chirp_source_follows(reader->origin.source))
             return status;
@@ -75,14 +98,6 @@ static chirp_status fill_patiently(const chirp_reader *reader, cursor *c, const 
     chirp_log_warn("%s; it is left out", err->message);
     c->unreadable = true;
     return CHIRP_OK;
-}
-
-static bool holds(const chirp_batch *b, chirp_gps time)
-{
-    if (b->held.end == 0)
-        return false;
-    const int64_t sample = chirp_gps_to_sample(time, b->channel.rate_hz);
-    return sample >= b->held.start && sample < b->held.end;
 }
 
 static chirp_status seek(const chirp_reader *reader, cursor *c, const chirp_entry *frame,

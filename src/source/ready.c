@@ -14,7 +14,7 @@ typedef struct {
 } moment;
 
 typedef struct {
-    size_t first, end; /* in the timeline */
+    size_t end; /* in the timeline */
     chirp_segment span;
     int readable;
     double written_unix_s; /* the latest */
@@ -23,8 +23,7 @@ typedef struct {
 /* No more of a run is taken than is needed to believe it. */
 static frame_run run_from(const chirp_timeline *line, size_t first)
 {
-    frame_run run = {
-        first, first, {line->frames[first].span.start, line->frames[first].span.start}, 0, 0};
+    frame_run run = {first, {line->frames[first].span.start, line->frames[first].span.start}, 0, 0};
     for (; run.end < line->count && run.span.end - run.span.start < LONG_RUN; run.end++) {
         const chirp_entry *frame = &line->frames[run.end];
         if (frame->span.start > run.span.end + SLACK)

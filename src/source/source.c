@@ -1,7 +1,7 @@
 /* The catalogue of a source's detectors and frames. */
 #include "core/clock.h"
 #include "core/hd.h"
-#include "source/internal.h"
+#include "source/shelf.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -108,6 +108,7 @@ void chirp_source_free(chirp_source *source)
     for (int d = 0; d < source->count; d++) {
         chirp_timeline_free(&source->feeds[d].line);
         free(source->feeds[d].digests);
+        chirp_shelf_free(&source->feeds[d].shelf);
         for (int kind = 0; kind < CHIRP_HARDWARE_KINDS; kind++)
             chirp_segments_free(&source->feeds[d].injected[kind]);
     }
