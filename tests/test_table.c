@@ -150,6 +150,17 @@ static void files_past_the_limits_are_refused(void **state)
     expect_refusal(test_write_text("blank.txt", blank).text, "no numbers in its first 100000");
 }
 
+static void an_endless_pipe_is_refused(void **state)
+{
+    (void)state;
+    FILE *endless = popen("echo 1 2; yes ''", "r"); // NOLINT(cert-env33-c)
+    assert_non_null(endless);
+    char path[32];
+    snprintf(path, sizeof path, "/dev/fd/%d", fileno(endless));
+    expect_refusal(path, "limit of 10000000 lines for a pipe");
+    pclose(endless);
+}
+
 static void long_gzipped_tables_are_read_whole_or_refused(void **state)
 {
     (void)state;
@@ -178,6 +189,7 @@ int main(void)
         cmocka_unit_test(a_typeset_minus_is_a_minus),
         cmocka_unit_test(a_column_is_found_with_or_without_its_unit),
         cmocka_unit_test(files_past_the_limits_are_refused),
+        cmocka_unit_test(an_endless_pipe_is_refused),
         cmocka_unit_test(long_gzipped_tables_are_read_whole_or_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 #include "core/table.h"
 
 #include "core/fields.h"
+#include "core/file.h"
 #include "core/hd.h"
 #include "core/input.h"
 #include "core/units.h"
@@ -12,7 +13,8 @@
 enum {
     LINE_BYTES = 65536,
     MAX_LINES_BEFORE_DATA = 100000,
-    PREAMBLE_LINES = 64 /* the header is sought among this many lines before the data */
+    MAX_PIPED_LINES = 10000000, /* a pipe may never end */
+    PREAMBLE_LINES = 64         /* the header is sought among this many lines before the data */
 };
 
 static const char separators[] = ";|,\t "; /* in order of precedence */
@@ -22,7 +24,7 @@ struct chirp_table {
     gzFile file;
     size_t line_number;
     size_t start, end; /* the unread part of buffer */
-    bool file_ended;
+    bool is_pipe, file_ended;
     char *preamble[PREAMBLE_LINES]; /* the latest first */
     char separator;
     int columns;
@@ -84,6 +86,10 @@ static chirp_status read_line(chirp_table *table, char **out, chirp_error *err)
     *out = NULL;
     if (table->start == table->end)
         return CHIRP_OK;
+    if (table->is_pipe && table->line_number == MAX_PIPED_LINES)
+        return chirp_fail(err, CHIRP_ERR_INPUT,
+                          "%s: more than the limit of %d lines for a pipe; save it as a file",
+                          table->path, MAX_PIPED_LINES);
     char *line = table->buffer + table->start, *ending = line + length;
     table->start += length + (ending[0] != '\0') + (ending[0] == '\r' && ending[1] == '\n');
     *ending = '\0';
@@ -328,6 +334,7 @@ chirp_status chirp_table_open(const char *path, chirp_table **out, chirp_error *
     if (!table)
         return chirp_fail_memory(err, path);
     table->path = strdup(path);
+    table->is_pipe = chirp_path_is_pipe(path);
     chirp_status status =
         table->path ? chirp_input_open(path, &table->file, err) : chirp_fail_memory(err, path);
     if (status == CHIRP_OK)
