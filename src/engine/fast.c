@@ -60,7 +60,8 @@ static int group_room(const chirp_worker *worker, const chirp_plan *plan)
     /* The FFTs need as much again as the series, and the packed blocks less than the screen's. */
     const size_t bytes = 2 * series_bytes(job) + 2 * spectra_bytes(job->fast.screen) +
                          spectra_bytes(job->fast.fine) + spectra_bytes(job->fast.brief);
-    const size_t ideal = worker->backend->reference_samples / job->length;
+    /* A batch takes its members from these groups alone, and needs many however long the block. */
+    const size_t ideal = worker->backend->reference_samples / CHIRP_MIN(job->length, 1 << 21);
     return chirp_worker_fit(worker, CHIRP_MIN(ideal, (size_t)plan->groups.count), bytes, 0.25);
 }
 
