@@ -77,7 +77,7 @@ typedef struct {
 typedef struct {
     chirp_peak peak; /* its largest sample */
     int first, end;
-    int witness; /* can only outshine its neighbours, being outshone itself */
+    int index; /* among the member's hits */
     int is_trigger;
     float peak_snr2, snr2[CHIRP_HIT_SPAN];
 } chirp_refined;
@@ -119,9 +119,8 @@ typedef struct {
     int sample;      /* the first of CHIRP_HIT_SPAN */
     float low, high; /* the screen leaves its |z| in both; selection makes them bounds on SNR */
     short span;      /* the samples that the reading holds for */
-    short role;      /* one of CHIRP_HIT_* */
+    short is_chosen; /* for refinement, as it may hold a trigger */
 } chirp_hit;
-enum { CHIRP_HIT_OUTSHONE, CHIRP_HIT_WITNESS, CHIRP_HIT_CONTENDER };
 
 /* One member's ratio at each of the fine positions. Only the CPU keeps this. */
 typedef struct {

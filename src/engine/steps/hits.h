@@ -17,8 +17,7 @@ CHIRP_TEAM void chirp_close_hit(const chirp_job *job, int slot, chirp_hit_maker 
     if (maker->span == 0)
         return;
     const int index = chirp_take(maker->count, 1);
-    const chirp_hit hit = {maker->sample, sqrtf(maker->power), 0, (short)maker->span,
-                           CHIRP_HIT_OUTSHONE};
+    const chirp_hit hit = {maker->sample, sqrtf(maker->power), 0, (short)maker->span, 0};
     if (index < job->fast.hit_room)
         chirp_hits_of(job, slot)[index] = hit;
     maker->span = 0;
@@ -43,6 +42,18 @@ CHIRP_TEAM void chirp_add_gap(const chirp_job *job, int slot, int sample, float 
 CHIRP_HD int chirp_hit_horizon(const chirp_job *job)
 {
     return job->window + job->fast.screen.length;
+}
+
+/* Readies a member's hit to be refined over `span` samples about its own. Refinement is most
+ * accurate in the middle. */
+CHIRP_HD void chirp_start_refined(const chirp_job *job, int slot, int index, int span,
+                                  chirp_refined *out)
+{
+    const chirp_hit hit = chirp_hits_of(job, slot)[index];
+    out->peak.slot = slot;
+    out->index = index;
+    out->first = hit.sample - (span - hit.span) / 2;
+    out->end = out->first + span;
 }
 
 #endif

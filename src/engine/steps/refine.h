@@ -2,8 +2,8 @@
 #ifndef CHIRP_ENGINE_STEPS_REFINE_H
 #define CHIRP_ENGINE_STEPS_REFINE_H
 
-#include "engine/steps/fine_chisq.h"
-#include "engine/steps/hits.h"
+#include "engine/steps/chisq.h"
+#include "engine/steps/fine.h"
 #include "engine/steps/moments.h"
 
 /* Adds a narrow band's part of z at each sample of a hit, whose middle is the view's time. Across
@@ -97,86 +97,17 @@ CHIRP_TEAM void chirp_refine_hit(const chirp_job *job, int first, int end, chirp
         chirp_weigh_hit(job, z, first, end, hit);
 }
 
-/* Step, for each hit chosen. */
-CHIRP_TEAM void chirp_step_refine(const chirp_job *job, int item)
+/* The same over all of it that is searched. */
+CHIRP_TEAM void chirp_refine_whole(const chirp_job *job, chirp_refined *hit)
 {
-    chirp_refined *hit = &job->fast.refined[item];
     chirp_refine_hit(job, CHIRP_MAX(hit->first, chirp_searched_first(job)),
                      CHIRP_MIN(hit->end, chirp_searched_end(job)), hit);
 }
 
-/* Whether any sample of hit j within the window of hit i's peak outshines it. Hits may overlap, so
- * one peak may be listed twice: then its loudest contender stands for it. */
-CHIRP_HD int chirp_hit_outshines(const chirp_job *job, const chirp_refined *hits, int j, int i)
+/* Step, for each hit chosen. */
+CHIRP_TEAM void chirp_step_refine(const chirp_job *job, int item)
 {
-    const chirp_refined *own = &hits[i], *other = &hits[j];
-    if (other->peak.sample == own->peak.sample)
-        return !other->witness && chirp_outshines(other->peak_snr2, other->first, own->peak_snr2,
-                                                  own->first + (j < i));
-    if (abs(other->peak.sample - own->peak.sample) <= job->window)
-        return chirp_outshines(other->peak_snr2, other->peak.sample, own->peak_snr2,
-                               own->peak.sample);
-    const int last = CHIRP_MIN(other->end - 1, own->peak.sample + job->window);
-    for (int sample = CHIRP_MAX(other->first, own->peak.sample - job->window); sample <= last;
-         sample++)
-        if (other->snr2[sample - other->first] > own->peak_snr2)
-            return 1;
-    return 0;
-}
-
-CHIRP_HD int chirp_is_refined_trigger(const chirp_job *job, const chirp_refined *hits, int count,
-                                      int i)
-{
-    const chirp_refined *own = &hits[i];
-    if (own->witness || !(own->peak_snr2 > job->threshold * job->threshold) ||
-        own->peak.sample < job->first || own->peak.sample >= job->end)
-        return 0;
-    int j = i;
-    while (j > 0 && own->first - hits[j - 1].first <= chirp_hit_horizon(job))
-        j--;
-    for (; j < count && hits[j].first - own->first <= chirp_hit_horizon(job); j++)
-        if (j != i && chirp_hit_outshines(job, hits, j, i))
-            return 0;
-    return 1;
-}
-
-/* A hit's series is least accurate far from its middle, where a loud or broad peak may fall. Such a
- * peak is refined again about itself. Only the first lane's may change. */
-CHIRP_TEAM void chirp_polish(const chirp_job *job, const chirp_refined *hit, chirp_peak *peak)
-{
-    enum { NEAR = 2 };
-    const int middle = hit->first + CHIRP_HIT_SPAN / 2, sample = peak->sample;
-    if (abs(sample - middle) <= NEAR &&
-        chirp_fine_block(job, peak->slot, sample) == chirp_fine_block(job, peak->slot, middle))
-        return;
-    chirp_refined again;
-    again.peak = *peak;
-    again.first = sample - CHIRP_HIT_SPAN / 2;
-    chirp_refine_hit(job, CHIRP_MAX(sample - NEAR, job->first),
-                     CHIRP_MIN(sample + NEAR + 1, job->end), &again);
-    if (CHIRP_LANE == 0 && again.peak_snr2 > job->threshold * job->threshold)
-        *peak = again.peak;
-}
-
-/* Step, for each slot: lists the triggers among the refined hits. */
-CHIRP_TEAM void chirp_step_cluster_refined(const chirp_job *job, int slot)
-{
-    const chirp_ratio *ratio = &job->fast.ratios[slot];
-    if (ratio->peak_count == 0)
-        return;
-    chirp_refined *hits = job->fast.refined + ratio->first_peak;
-    CHIRP_SHARE(i, 0, ratio->peak_count)
-    {
-        hits[i].is_trigger = chirp_is_refined_trigger(job, hits, ratio->peak_count, i);
-    }
-    chirp_team_sync();
-    for (const chirp_refined *hit = hits; hit < hits + ratio->peak_count; hit++) {
-        if (!hit->is_trigger)
-            continue;
-        chirp_peak peak = hit->peak;
-        chirp_polish(job, hit, &peak);
-        chirp_list_peak(job, &hit->peak, hit->peak_snr2, peak);
-    }
+    chirp_refine_whole(job, &job->fast.refined[item]);
 }
 
 #endif

@@ -48,46 +48,20 @@ CHIRP_HD int chirp_is_outshone(const chirp_job *job, const chirp_hit *hits, int 
     return 0;
 }
 
-/* Lists as witnesses the outshone hits that may be louder than contender i. */
-CHIRP_HD void chirp_call_witnesses(const chirp_job *job, chirp_hit *hits, int count, int i)
-{
-    const float least = fmaxf(hits[i].low, job->threshold);
-    for (int way = -1; way <= 1; way += 2)
-        for (int j = i + way; j >= 0 && j < count; j += way) {
-            const int distance = abs(hits[j].sample - hits[i].sample);
-            if (distance > chirp_hit_horizon(job))
-                break;
-            if (distance < job->window + CHIRP_HIT_SPAN && hits[j].high > least &&
-                hits[j].role == CHIRP_HIT_OUTSHONE)
-                hits[j].role = CHIRP_HIT_WITNESS;
-        }
-}
-
-/* Gives every hit its role, and the number that have one. */
-CHIRP_TEAM int chirp_cast_hits(const chirp_job *job, int slot, chirp_hit *hits, int count)
+/* Marks the hits that may hold a trigger, and gives their number. */
+CHIRP_TEAM int chirp_choose_hits(const chirp_job *job, int slot, chirp_hit *hits, int count)
 {
     CHIRP_SHARE(i, 0, count)
     {
         chirp_bound_hit(job, slot, &hits[i]);
     }
     chirp_team_sync();
-    CHIRP_SHARE(i, 0, count)
-    {
-        if (hits[i].high > job->threshold + CHIRP_SURE_MARGIN &&
-            !chirp_is_outshone(job, hits, count, i))
-            hits[i].role = CHIRP_HIT_CONTENDER;
-    }
-    chirp_team_sync();
-    CHIRP_SHARE(i, 0, count)
-    {
-        if (hits[i].role == CHIRP_HIT_CONTENDER)
-            chirp_call_witnesses(job, hits, count, i);
-    }
-    chirp_team_sync();
     float chosen = 0;
     CHIRP_SHARE(i, 0, count)
     {
-        chosen += hits[i].role != CHIRP_HIT_OUTSHONE;
+        hits[i].is_chosen = (short)(hits[i].high > job->threshold + CHIRP_SURE_MARGIN &&
+                                    !chirp_is_outshone(job, hits, count, i));
+        chosen += hits[i].is_chosen;
     }
     return (int)chirp_team_sum(chosen);
 }
@@ -102,24 +76,13 @@ CHIRP_TEAM void chirp_step_select(const chirp_job *job, int slot)
     const int count = ratio->hit_count;
     if (count == 0)
         return;
-    const int chosen = count <= fast->hit_room ? chirp_cast_hits(job, slot, hits, count) : count;
+    const int chosen = count <= fast->hit_room ? chirp_choose_hits(job, slot, hits, count) : count;
     if (CHIRP_LANE != 0)
         return;
     if (chosen > fast->refined_room)
         chirp_reject(job, slot);
     else
         ratio->first_peak = chirp_take(&job->counts->refined, chosen);
-}
-
-CHIRP_HD void chirp_start_refined(int slot, chirp_hit hit, chirp_refined *out)
-{
-    out->peak.slot = slot;
-    out->witness = hit.role == CHIRP_HIT_WITNESS;
-    /* Refinement is most accurate in the middle of its span. A witness is known to be outshone
-     * only where the screen read it. */
-    const int span = out->witness ? hit.span : (int)CHIRP_HIT_SPAN;
-    out->first = hit.sample - (span - hit.span) / 2;
-    out->end = out->first + span;
 }
 
 /* Step, for each slot: lists the member's hits to refine, side by side and in their order. For a
@@ -131,10 +94,11 @@ CHIRP_TEAM void chirp_step_list_chosen(const chirp_job *job, int slot)
     const int count = ratio->skipped ? 0 : ratio->hit_count;
     int listed = 0;
     for (int i = CHIRP_LANE; i - CHIRP_LANE < count; i += CHIRP_LANES) {
-        const int is_chosen = i < count && hits[i].role != CHIRP_HIT_OUTSHONE;
+        const int is_chosen = i < count && hits[i].is_chosen;
         const int place = listed + (int)chirp_team_prefix((float)is_chosen) - 1;
         if (is_chosen)
-            chirp_start_refined(slot, hits[i], &job->fast.refined[ratio->first_peak + place]);
+            chirp_start_refined(job, slot, i, CHIRP_HIT_SPAN,
+                                &job->fast.refined[ratio->first_peak + place]);
         listed += (int)chirp_team_sum((float)is_chosen);
     }
     if (CHIRP_LANE == 0)

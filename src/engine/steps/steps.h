@@ -3,6 +3,7 @@
 #define CHIRP_ENGINE_STEPS_STEPS_H
 
 #include "engine/steps/chisq.h"
+#include "engine/steps/contest.h"
 #include "engine/steps/fine_chisq.h"
 #include "engine/steps/limits.h"
 #include "engine/steps/noise.h"
