@@ -4,6 +4,8 @@
 #include "core/clock.h"
 #include "engine/steps/team.h"
 
+#include <string.h>
+
 static void load_bank(chirp_worker *worker, const chirp_round *round)
 {
     const chirp_plan *plan = round->plan;
@@ -90,26 +92,58 @@ void chirp_start_batch(chirp_worker *worker, const uint32_t *ids, int count, int
     job->counts = chirp_worker_upload(worker, CHIRP_BUFFER_COUNTS, &none, sizeof none);
 }
 
-chirp_counts chirp_batch_counts(chirp_worker *worker)
+/* Copies from pinned memory, or with NULL from the device. */
+static void append_triggers(chirp_worker *worker, const chirp_trigger *pinned, size_t count,
+                            chirp_triggers *out)
 {
+    const size_t bytes = count * sizeof(chirp_trigger);
+    worker->status = chirp_reserve(&out->items, &out->capacity, out->count + count,
+                                   sizeof(chirp_trigger), &worker->error);
+    if (worker->status != CHIRP_OK)
+        return;
+    if (pinned)
+        memcpy(out->items + out->count, pinned, bytes);
+    else
+        chirp_worker_download(worker, out->items + out->count, worker->job.triggers, bytes);
+    out->count += worker->status == CHIRP_OK ? count : 0;
+}
+
+void chirp_deliver_triggers(chirp_worker *worker, const chirp_round *round)
+{
+    if (worker->held_triggers > 0 && worker->status == CHIRP_OK) {
+#pragma omp critical(chirp_triggers)
+        append_triggers(worker, worker->pinned[CHIRP_PINNED_TRIGGERS].memory, worker->held_triggers,
+                        round->out);
+    }
+    worker->held_triggers = 0;
+}
+
+chirp_counts chirp_batch_counts(chirp_worker *worker, const chirp_round *round)
+{
+    chirp_deliver_triggers(worker, round);
     chirp_counts counts;
     chirp_worker_download(worker, &counts, worker->job.counts, sizeof counts);
     return worker->status == CHIRP_OK ? counts : (chirp_counts){0};
 }
 
-static void append_triggers(chirp_worker *worker, chirp_triggers *out, size_t count)
+static void fetch_triggers(chirp_worker *worker, const chirp_round *round, size_t count)
 {
-    worker->status = chirp_reserve(&out->items, &out->capacity, out->count + count,
-                                   sizeof(chirp_trigger), &worker->error);
-    chirp_worker_download(worker, out->items + out->count, worker->job.triggers,
-                          count * sizeof(chirp_trigger));
-    if (worker->status == CHIRP_OK)
-        out->count += count;
+    enum { LEAST_PINNED = 1 << 14 }; /* fewer do not repay the pinning */
+    const size_t bytes = count * sizeof(chirp_trigger);
+    void *pinned =
+        count >= LEAST_PINNED ? chirp_worker_pinned(worker, CHIRP_PINNED_TRIGGERS, bytes) : NULL;
+    if (pinned) {
+        chirp_worker_download(worker, pinned, worker->job.triggers, bytes);
+        worker->held_triggers = count;
+    } else {
+#pragma omp critical(chirp_triggers)
+        append_triggers(worker, NULL, count, round->out);
+    }
 }
 
 void chirp_end_batch(chirp_worker *worker, const chirp_round *round)
 {
-    const chirp_counts counts = chirp_batch_counts(worker);
+    const chirp_counts counts = chirp_batch_counts(worker, round);
     const size_t count =
         (size_t)counts.peaks + (size_t)counts.glare_peaks + (size_t)counts.exact_peaks;
     if (count == 0)
@@ -123,7 +157,6 @@ void chirp_end_batch(chirp_worker *worker, const chirp_round *round)
     chirp_worker_end_stage(worker, CHIRP_STAGE_CHISQ);
     if (worker->status != CHIRP_OK)
         return;
-#pragma omp critical(chirp_triggers)
-    append_triggers(worker, round->out, count);
+    fetch_triggers(worker, round, count);
     chirp_worker_end_stage(worker, CHIRP_STAGE_TRIGGERS);
 }

@@ -22,9 +22,13 @@ void chirp_load_block(chirp_worker *worker, const chirp_round *round);
 void chirp_start_batch(chirp_worker *worker, const uint32_t *ids, int count, int room);
 
 /* The lengths of the device's lists so far; all zero after a failure. */
-chirp_counts chirp_batch_counts(chirp_worker *worker);
+chirp_counts chirp_batch_counts(chirp_worker *worker, const chirp_round *round);
 
-/* Gives the batch's peaks their chi-squared, and adds them to the round's triggers. */
+/* Gives the batch's peaks their chi-squared, and fetches them for the round's triggers. */
 void chirp_end_batch(chirp_worker *worker, const chirp_round *round);
+
+/* Many triggers wait in pinned memory, and are added to the round's while the device works on the
+ * next batch. Call this after the last. */
+void chirp_deliver_triggers(chirp_worker *worker, const chirp_round *round);
 
 #endif

@@ -122,6 +122,7 @@ void chirp_direct_samples(chirp_worker *worker, const chirp_round *round, int fi
         return;
     worker->job.exact_peaks += first;
     chirp_end_batch(worker, round);
+    chirp_deliver_triggers(worker, round);
     worker->job.exact_peaks -= first;
 }
 

@@ -22,8 +22,6 @@ struct chirp_engine {
     chirp_tables tables;
     int worker_count;
     chirp_worker *workers;
-    float *pinned; /* for the strain on its way to GPUs */
-    size_t pinned_length;
 };
 
 static chirp_status check_options(const chirp_engine_options *options, size_t count,
@@ -144,8 +142,7 @@ void chirp_engine_free(chirp_engine *engine)
 {
     if (!engine)
         return;
-    if (engine->pinned)
-        engine->workers->backend->release_pinned(engine->workers->device, engine->pinned);
+
     for (int i = 0; i < engine->worker_count; i++)
         chirp_worker_close(&engine->workers[i]);
     free(engine->workers);
@@ -193,17 +190,11 @@ static chirp_status outcome(const chirp_engine *engine, chirp_error *err)
 static const float *pin(chirp_engine *engine, const chirp_block *block)
 {
     enum { PARTS = 8, MOST_PINNED = 1 << 22 };
-    const chirp_worker *worker = engine->workers;
-    if (!worker->backend->allocate_pinned || block->length > MOST_PINNED)
-        return block->whitened;
-    if (block->length > engine->pinned_length) {
-        if (engine->pinned)
-            worker->backend->release_pinned(worker->device, engine->pinned);
-        engine->pinned =
-            worker->backend->allocate_pinned(worker->device, block->length * sizeof(float));
-        engine->pinned_length = block->length;
-    }
-    if (!engine->pinned)
+    float *pinned = block->length <= MOST_PINNED
+                        ? chirp_worker_pinned(engine->workers, CHIRP_PINNED_STRAIN,
+                                              block->length * sizeof(float))
+                        : NULL;
+    if (!pinned)
         return block->whitened;
     const size_t part = block->length / PARTS;
 /* Teams of two sizes in turn would have their threads made anew each time. */
@@ -211,8 +202,8 @@ static const float *pin(chirp_engine *engine, const chirp_block *block)
                                          ? engine->worker_count                                    \
                                          : CHIRP_MIN((int)PARTS, omp_get_max_threads()))
     for (size_t i = 0; i < PARTS; i++)
-        memcpy(engine->pinned + i * part, block->whitened + i * part, part * sizeof(float));
-    return engine->pinned;
+        memcpy(pinned + i * part, block->whitened + i * part, part * sizeof(float));
+    return pinned;
 }
 
 chirp_status chirp_engine_filter(chirp_engine *engine, const chirp_block *block,

@@ -224,7 +224,7 @@ static void filter_members(chirp_worker *worker, const chirp_round *round, int f
     chirp_worker_end_stage(worker, CHIRP_STAGE_SCREEN);
 
     chirp_worker_run(worker, CHIRP_STEP_select, count);
-    const chirp_counts counts = chirp_batch_counts(worker);
+    const chirp_counts counts = chirp_batch_counts(worker, round);
     const size_t peak_bytes = counts.refined * sizeof(chirp_peak);
     job->fast.peaks = chirp_worker_buffer(worker, CHIRP_BUFFER_PEAKS, peak_bytes);
     job->exact_peaks = chirp_worker_buffer(worker, CHIRP_BUFFER_EXACT_PEAKS, peak_bytes);

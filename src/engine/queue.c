@@ -73,6 +73,7 @@ static void work(chirp_worker *worker, const chirp_round *round, work_queue *que
         else
             break;
     }
+    chirp_deliver_triggers(worker, round);
     chirp_worker_wait(worker);
 }
 

@@ -13,6 +13,12 @@ chirp_status chirp_worker_open(chirp_worker *worker, const chirp_backend *backen
     return CHIRP_OK;
 }
 
+static void unpin(chirp_worker *worker, const chirp_space *space)
+{
+    if (space->memory)
+        worker->backend->release_pinned(worker->device, space->memory);
+}
+
 void chirp_worker_close(chirp_worker *worker)
 {
     if (!worker->device)
@@ -20,6 +26,8 @@ void chirp_worker_close(chirp_worker *worker)
     worker->backend->attach(worker->device);
     for (int i = 0; i < CHIRP_BUFFER_COUNT; i++)
         worker->backend->release(worker->device, worker->buffers[i].memory);
+    for (int i = 0; i < CHIRP_PINNED_COUNT; i++)
+        unpin(worker, &worker->pinned[i]);
     worker->backend->close(worker->device);
 }
 
@@ -52,6 +60,20 @@ void *chirp_worker_buffer(chirp_worker *worker, chirp_buffer which, size_t bytes
                        "%s: too little memory: the search needs at least %zu MiB, and may use %zu",
                        worker->info.name, ((worker->used + bytes) >> 20) + 1, worker->budget >> 20);
     return memory;
+}
+
+void *chirp_worker_pinned(chirp_worker *worker, chirp_pinned which, size_t bytes)
+{
+    enum { MOST_BYTES = 1 << 26 };
+    chirp_space *space = &worker->pinned[which];
+    if (!worker->backend->allocate_pinned || bytes > MOST_BYTES)
+        return NULL;
+    if (bytes > space->bytes) {
+        unpin(worker, space);
+        space->bytes = CHIRP_MAX(bytes, 2 * space->bytes);
+        space->memory = worker->backend->allocate_pinned(worker->device, space->bytes);
+    }
+    return space->memory;
 }
 
 void *chirp_worker_upload(chirp_worker *worker, chirp_buffer which, const void *host, size_t bytes)

@@ -56,18 +56,24 @@ typedef enum {
     CHIRP_BUFFER_COUNT
 } chirp_buffer;
 
+/* Host memory that a GPU copies to and from quickly. */
+typedef enum { CHIRP_PINNED_STRAIN, CHIRP_PINNED_TRIGGERS, CHIRP_PINNED_COUNT } chirp_pinned;
+
+typedef struct {
+    void *memory;
+    size_t bytes;
+} chirp_space;
+
 typedef struct {
     const chirp_backend *backend;
     chirp_device *device;
     chirp_device_info info;
     size_t budget, used; /* bytes */
-    struct {
-        void *memory;
-        size_t bytes;
-    } buffers[CHIRP_BUFFER_COUNT];
+    chirp_space buffers[CHIRP_BUFFER_COUNT], pinned[CHIRP_PINNED_COUNT];
 
     chirp_job job;
-    int series_length; /* of the series in job.exact_peaks; 0 once another block is loaded */
+    size_t held_triggers; /* in pinned memory; see chirp_deliver_triggers */
+    int series_length;    /* of the series in job.exact_peaks; 0 once another block is loaded */
 
     chirp_status status;
     chirp_error error;
@@ -85,6 +91,8 @@ void chirp_worker_close(chirp_worker *worker);
 
 /* At least `bytes` of device memory. Growing a buffer loses its contents. */
 void *chirp_worker_buffer(chirp_worker *worker, chirp_buffer which, size_t bytes);
+/* The same in pinned memory. NULL, with no failure, on the CPU or if there is no room. */
+void *chirp_worker_pinned(chirp_worker *worker, chirp_pinned which, size_t bytes);
 /* A buffer that holds a copy of `host`. */
 void *chirp_worker_upload(chirp_worker *worker, chirp_buffer which, const void *host, size_t bytes);
 /* The same for a table that stays as it is while the device uses it; the CPU makes no copy. */
