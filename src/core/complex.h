@@ -42,16 +42,16 @@ CHIRP_HD float chirp_cpower(chirp_complex a)
     return a.re * a.re + a.im * a.im;
 }
 
-/* exp(2 pi i cycles), to about 1e-6. The host form is a polynomial, which vectorises. */
+/* exp(2 pi i cycles), to about 1e-6 and a few roundings of `cycles`. A GPU drops the whole cycles
+ * by itself. The host form is a polynomial, which vectorises. */
 CHIRP_HD chirp_complex chirp_turnf(float cycles)
 {
-    const float r = cycles - rintf(cycles);
 #ifdef __CUDA_ARCH__
-    const float angle = (float)(2 * CHIRP_PI) * r;
+    const float angle = (float)(2 * CHIRP_PI) * cycles;
     return chirp_cmake(__cosf(angle), __sinf(angle));
 #else
     /* Taylor series at half the angle, then one squaring. */
-    const float x = (float)CHIRP_PI * r, u = x * x;
+    const float x = (float)CHIRP_PI * (cycles - rintf(cycles)), u = x * x;
     const float s_tail = -1.f / 5040 + u * (1.f / 362880 + u * (-1.f / 39916800));
     const float c_tail = -1.f / 720 + u * (1.f / 40320 + u * (-1.f / 3628800 + u * 2.06e-9f));
     const float s = x * (1 + u * (-1.f / 6 + u * (1.f / 120 + u * s_tail)));

@@ -9,23 +9,22 @@ typedef struct {
     chirp_complex plain, linear, square;
 } chirp_moments;
 
-/* Sets `sums` from the bins [first, end). `term` gives that of bin `k`, which is `x` bins above
- * `middle`. */
-#define CHIRP_SUM_MOMENTS(sums, first, end, middle, term)                                          \
+/* Sets `sums` from the bins [first, end). `lanes` share them: a squad's or a warp's. `term` gives
+ * that of bin `k`, which is `x` bins above `middle`. */
+#define CHIRP_SUM_MOMENTS(sums, lanes, first, end, middle, term)                                   \
     do {                                                                                           \
         float re0 = 0, im0 = 0, re1 = 0, im1 = 0, re2 = 0, im2 = 0;                                \
         CHIRP_SIMD(reduction(+ : re0, im0, re1, im1, re2, im2))                                    \
-        CHIRP_SHARE(k, first, end)                                                                 \
-        {                                                                                          \
+        for (int k = (first) + CHIRP_LANE % (lanes); k < (end); k += (lanes)) {                    \
             const float x = (float)(k - (middle));                                                 \
             const chirp_complex own = (term);                                                      \
             re0 += own.re, im0 += own.im;                                                          \
             re1 += x * own.re, im1 += x * own.im;                                                  \
             re2 += x * x * own.re, im2 += x * x * own.im;                                          \
         }                                                                                          \
-        (sums).plain = chirp_team_csum(re0, im0);                                                  \
-        (sums).linear = chirp_team_csum(re1, im1);                                                 \
-        (sums).square = chirp_team_csum(re2, im2);                                                 \
+        (sums).plain = chirp_lanes_csum(re0, im0, 1, lanes);                                       \
+        (sums).linear = chirp_lanes_csum(re1, im1, 1, lanes);                                      \
+        (sums).square = chirp_lanes_csum(re2, im2, 1, lanes);                                      \
     } while (0)
 
 /* Their sum at a time when each bin has turned this much further than the one below it. They come

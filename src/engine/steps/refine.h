@@ -6,27 +6,35 @@
 #include "engine/steps/fine.h"
 #include "engine/steps/moments.h"
 
+/* A squad holds its sum for each sample of a hit, and each of its lanes this many. */
+enum { CHIRP_LANE_SAMPLES = CHIRP_HIT_SPAN / CHIRP_SQUAD_LANES };
+
+CHIRP_TEAM int chirp_lane_sample(int i)
+{
+    return i * CHIRP_SQUAD_LANES + CHIRP_SQUAD_LANE;
+}
+
 /* Adds a narrow band's part of z at each sample of a hit, whose middle is the view's time. Across
  * the band and the hit the phase turns by under 0.4 rad, so three terms of its series do.
  * `whole` says that all of each bin counts. Otherwise the band fades in if `fade` is 1, and out if
  * it is -1. */
 CHIRP_TEAM void chirp_add_narrow_band(const chirp_job *job, const chirp_fine_view *view, int first,
-                                      int width, int whole, int fade, chirp_complex *z)
+                                      int end, int whole, int fade, chirp_complex *z)
 {
-    const int middle = first + width / 2, length = view->length;
-    const float fade_a_bin = 2.0f * fade / width, fade_middle = fade ? 0 : 1;
+    const int length = view->length, width = length / (2 * CHIRP_NARROW_BANDS);
+    const int middle = first + width / 2;
+    const float fade_a_bin = fade * (2.0f / width), fade_middle = fade ? 0 : 1;
     const float turn = chirp_delay_cycles(middle, view->offset, length),
                 turn_a_bin = (float)view->offset / length;
     chirp_moments sums;
-    CHIRP_SUM_MOMENTS(sums, first, first + width, middle,
+    CHIRP_SUM_MOMENTS(sums, CHIRP_SQUAD_LANES, first, end, middle,
                       chirp_fine_term(job, view, k, turn + x * turn_a_bin,
                                       whole ? 1
                                             : chirp_bin_share(k, view->low, view->high) *
                                                   chirp_smooth_step(fade_middle + x * fade_a_bin)));
     CHIRP_SIMD()
-    CHIRP_SHARE(i, 0, CHIRP_HIT_SPAN)
-    {
-        const int delay = i - CHIRP_HIT_SPAN / 2;
+    for (int i = 0; i < CHIRP_LANE_SAMPLES; i++) {
+        const int delay = chirp_lane_sample(i) - CHIRP_HIT_SPAN / 2;
         const chirp_complex series = chirp_moments_at(sums.plain, sums.linear, sums.square,
                                                       (float)(2 * CHIRP_PI) / length * delay);
         z[i] = chirp_cadd(
@@ -35,18 +43,23 @@ CHIRP_TEAM void chirp_add_narrow_band(const chirp_job *job, const chirp_fine_vie
 }
 
 /* Adds those of the narrow bands from `first` to `end` that hold some of the member. The one that
- * is shared with a block of another length fades as `fade` says. */
+ * is shared with a block of another length fades as `fade` says. Each squad takes one band at a
+ * time, and all go the same way. */
 CHIRP_TEAM void chirp_add_narrow_bands(const chirp_job *job, const chirp_fine_view *view, int first,
                                        int end, int fade, chirp_complex *z)
 {
     const int width = view->length / (2 * CHIRP_NARROW_BANDS);
     end = CHIRP_MIN(end, (int)(view->high + 0.5f) / width + 1);
-    for (int band = CHIRP_MAX(first, (int)(view->low + 0.5f) / width); band < end; band++) {
-        const int k = band * width, own_fade = band == job->fast.brief_band ? fade : 0;
-        if (k > view->low + 1 && k + width < view->high && !own_fade)
-            chirp_add_narrow_band(job, view, k, width, 1, 0, z);
+    const int faded = fade ? job->fast.brief_band : -1;
+    for (int from = CHIRP_MAX(first, (int)(view->low + 0.5f) / width); from < end;
+         from += CHIRP_SQUADS) {
+        const int to = CHIRP_MIN(from + CHIRP_SQUADS, end), band = from + CHIRP_SQUAD;
+        const int k = band * width, k_end = band < to ? k + width : k;
+        if (from * width > view->low + 1 && to * width < view->high &&
+            (faded < from || faded >= to))
+            chirp_add_narrow_band(job, view, k, k_end, 1, 0, z);
         else
-            chirp_add_narrow_band(job, view, k, width, 0, own_fade, z);
+            chirp_add_narrow_band(job, view, k, k_end, 0, band == faded ? fade : 0, z);
     }
 }
 
@@ -80,17 +93,21 @@ CHIRP_TEAM void chirp_refine_hit(const chirp_job *job, int first, int end, chirp
     CHIRP_TEAM_SHARED chirp_complex z[CHIRP_HIT_SPAN];
     const chirp_fine_view view =
         chirp_view_at(job, hit->peak.slot, hit->first + CHIRP_HIT_SPAN / 2);
-    chirp_team_sync();
-    CHIRP_SHARE(i, 0, CHIRP_HIT_SPAN)
-    {
-        z[i] = chirp_cmake(0, 0);
-    }
+    chirp_complex own[CHIRP_LANE_SAMPLES] = {{0, 0}};
     const int is_brief = job->fast.ratios[view.slot].is_brief, band = job->fast.brief_band;
     chirp_add_narrow_bands(job, &view, 0, is_brief ? band + 1 : (int)CHIRP_NARROW_BANDS, -is_brief,
-                           z);
+                           own);
     if (is_brief) {
         const chirp_fine_view brief = chirp_brief_view(job, &view, hit->first + CHIRP_HIT_SPAN / 2);
-        chirp_add_narrow_bands(job, &brief, band, CHIRP_NARROW_BANDS, 1, z);
+        chirp_add_narrow_bands(job, &brief, band, CHIRP_NARROW_BANDS, 1, own);
+    }
+    chirp_team_sync();
+    CHIRP_SIMD()
+    for (int i = 0; i < CHIRP_LANE_SAMPLES; i++) {
+        const chirp_complex sum =
+            chirp_lanes_csum(own[i].re, own[i].im, CHIRP_SQUAD_LANES, CHIRP_WARP_LANES);
+        if (CHIRP_SQUAD == 0)
+            z[chirp_lane_sample(i)] = sum;
     }
     chirp_team_sync();
     if (CHIRP_LANE == 0)

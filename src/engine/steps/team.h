@@ -14,6 +14,8 @@
 #define CHIRP_TEAM_SHARED __shared__
 #define CHIRP_LANE ((int)threadIdx.x)
 #define CHIRP_LANES ((int)blockDim.x)
+#define CHIRP_SQUADS 4
+#define CHIRP_SQUAD_LANES 8
 #define CHIRP_SIMD(clauses) CHIRP_PRAGMA(unroll 4)
 
 CHIRP_TEAM void chirp_team_sync(void)
@@ -21,10 +23,11 @@ CHIRP_TEAM void chirp_team_sync(void)
     __syncthreads();
 }
 
-CHIRP_TEAM float chirp_warp_sum(float value)
+/* Over the lanes of a warp whose numbers differ only in the bits from `least` to below `end`. */
+CHIRP_TEAM float chirp_lanes_sum(float value, int least, int end)
 {
 #pragma unroll
-    for (int distance = 16; distance > 0; distance /= 2)
+    for (int distance = end / 2; distance >= least; distance /= 2)
         value += __shfl_xor_sync(~0u, value, distance);
     return value;
 }
@@ -33,14 +36,14 @@ CHIRP_TEAM float chirp_warp_sum(float value)
 CHIRP_TEAM float chirp_team_sum(float value)
 {
     __shared__ float parts[32];
-    value = chirp_warp_sum(value);
+    value = chirp_lanes_sum(value, 1, 32);
     if (CHIRP_LANES == 32)
         return value;
     __syncthreads();
     if (CHIRP_LANE % 32 == 0)
         parts[CHIRP_LANE / 32] = value;
     __syncthreads();
-    return chirp_warp_sum(CHIRP_LANE % 32 < CHIRP_LANES / 32 ? parts[CHIRP_LANE % 32] : 0);
+    return chirp_lanes_sum(CHIRP_LANE % 32 < CHIRP_LANES / 32 ? parts[CHIRP_LANE % 32] : 0, 1, 32);
 }
 
 /* The sum over this lane and those before it. Only for a team of one warp. */
@@ -66,6 +69,8 @@ CHIRP_TEAM int chirp_take(int *length, int count)
 #define CHIRP_TEAM_SHARED
 #define CHIRP_LANE 0
 #define CHIRP_LANES 1
+#define CHIRP_SQUADS 1
+#define CHIRP_SQUAD_LANES 1
 #define CHIRP_SIMD(clauses) CHIRP_PRAGMA(omp simd clauses)
 /* For a loop whose body has arrays of its own, which `omp simd` would keep out of registers. */
 #ifdef __clang__
@@ -76,6 +81,12 @@ CHIRP_TEAM int chirp_take(int *length, int count)
 
 CHIRP_TEAM void chirp_team_sync(void)
 {
+}
+
+CHIRP_TEAM float chirp_lanes_sum(float value, int least, int end)
+{
+    (void)least, (void)end;
+    return value;
 }
 
 CHIRP_TEAM float chirp_team_sum(float value)
@@ -103,6 +114,16 @@ CHIRP_TEAM int chirp_take(int *length, int count)
 CHIRP_TEAM chirp_complex chirp_team_csum(float re, float im)
 {
     return chirp_cmake(chirp_team_sum(re), chirp_team_sum(im));
+}
+
+/* A team of one warp may part into squads, which take short sums side by side. */
+#define CHIRP_WARP_LANES (CHIRP_SQUADS * CHIRP_SQUAD_LANES)
+#define CHIRP_SQUAD (CHIRP_LANE / CHIRP_SQUAD_LANES)
+#define CHIRP_SQUAD_LANE (CHIRP_LANE % CHIRP_SQUAD_LANES)
+
+CHIRP_TEAM chirp_complex chirp_lanes_csum(float re, float im, int least, int end)
+{
+    return chirp_cmake(chirp_lanes_sum(re, least, end), chirp_lanes_sum(im, least, end));
 }
 
 /* A long array is handed out in chunks, one to a team. */

@@ -28,7 +28,7 @@ CHIRP_TEAM void chirp_add_moments(const chirp_job *job, const chirp_wave *wave, 
 {
     const double cycles_a_bin = (double)chirp_window_middle(job) / job->length;
     chirp_moments more;
-    CHIRP_SUM_MOMENTS(more, first, end, middle,
+    CHIRP_SUM_MOMENTS(more, CHIRP_WARP_LANES, first, end, middle,
                       chirp_product(wave, region, job->freqs[k], job->data[k], k * cycles_a_bin));
     sums->plain = chirp_cadd(sums->plain, more.plain);
     sums->linear = chirp_cadd(sums->linear, more.linear);
