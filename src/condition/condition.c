@@ -164,12 +164,15 @@ static chirp_status load(chirp_conditioner *c, chirp_segment needed, job *j, chi
     }
     const int64_t middle = (j->span.start + j->span.end) / (2 * rate) * rate;
     const chirp_segment near = {middle - reach / 2, middle + reach / 2};
+    const chirp_segment wide = {earliest, CHIRP_MAX(needed.end, j->span.end + reach)};
+    /* An end of the files is a hole that is known before reading, which need not be done twice. */
+    if (reach > 0 && (near.start / rate * CHIRP_SECOND <= c->extent.start ||
+                      near.end / rate * CHIRP_SECOND >= c->extent.end))
+        return hold(c, wide, j, err);
     CHIRP_TRY(hold(
         c, (chirp_segment){CHIRP_MIN(needed.start, near.start), CHIRP_MAX(needed.end, near.end)}, j,
         err));
-    if (chirp_segments_length(&j->usable, near) == reach)
-        return CHIRP_OK;
-    return hold(c, (chirp_segment){earliest, CHIRP_MAX(needed.end, j->span.end + reach)}, j, err);
+    return chirp_segments_length(&j->usable, near) == reach ? CHIRP_OK : hold(c, wide, j, err);
 }
 
 /* The whole seconds of a block that has these samples' triggers. */
