@@ -77,10 +77,15 @@ CHIRP_TEAM void chirp_emit(const chirp_job *job, const chirp_peak *peak, int ban
 }
 
 /* From 0 at x = -1 to 1 at x = 1. */
+CHIRP_HD float chirp_smooth_rise(float x)
+{
+    return 0.5f + x * (0.75f - 0.25f * x * x);
+}
+
+/* The same, and level beyond. */
 CHIRP_HD float chirp_smooth_step(float x)
 {
-    const float u = 0.5f * (fabsf(x + 1) - fabsf(x - 1)); /* clamped, with no branch */
-    return 0.5f + u * (0.75f - 0.25f * u * u);
+    return chirp_smooth_rise(0.5f * (fabsf(x + 1) - fabsf(x - 1))); /* clamped, with no branch */
 }
 
 /* A band's edge, which lies just below bin k. */

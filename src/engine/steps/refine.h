@@ -14,24 +14,37 @@ CHIRP_TEAM int chirp_lane_sample(int i)
     return i * CHIRP_SQUAD_LANES + CHIRP_SQUAD_LANE;
 }
 
+/* What a band's bins are weighted by, each quicker than the next. The last has both weights. */
+typedef enum { CHIRP_BAND_WHOLE, CHIRP_BAND_FADED, CHIRP_BAND_CLIPPED } chirp_band_form;
+
+CHIRP_HD int chirp_narrow_width(const chirp_fine_view *view)
+{
+    return view->length / (2 * CHIRP_NARROW_BANDS);
+}
+
+CHIRP_HD int chirp_narrow_band_at(const chirp_fine_view *view, float bins)
+{
+    return (int)(bins + 0.5f) / chirp_narrow_width(view);
+}
+
 /* Adds a narrow band's part of z at each sample of a hit, whose middle is the view's time. Across
  * the band and the hit the phase turns by under 0.4 rad, so three terms of its series do.
- * `whole` says that all of each bin counts. Otherwise the band fades in if `fade` is 1, and out if
- * it is -1. */
+ * Unless its `form` is whole, the band fades in if `fade` is 1, and out if it is -1. */
 CHIRP_TEAM void chirp_add_narrow_band(const chirp_job *job, const chirp_fine_view *view, int first,
-                                      int end, int whole, int fade, chirp_complex *z)
+                                      int end, chirp_band_form form, int fade, chirp_complex *z)
 {
-    const int length = view->length, width = length / (2 * CHIRP_NARROW_BANDS);
+    const int length = view->length, width = chirp_narrow_width(view);
     const int middle = first + width / 2;
     const float fade_a_bin = fade * (2.0f / width), fade_middle = fade ? 0 : 1;
     const float turn = chirp_delay_cycles(middle, view->offset, length),
                 turn_a_bin = (float)view->offset / length;
     chirp_moments sums;
-    CHIRP_SUM_MOMENTS(sums, CHIRP_SQUAD_LANES, first, end, middle,
-                      chirp_fine_term(job, view, k, turn + x * turn_a_bin,
-                                      whole ? 1
-                                            : chirp_bin_share(k, view->low, view->high) *
-                                                  chirp_smooth_step(fade_middle + x * fade_a_bin)));
+    CHIRP_SUM_MOMENTS(
+        sums, CHIRP_SQUAD_LANES, first, end, middle,
+        chirp_fine_term(
+            job, view, k, turn + x * turn_a_bin,
+            (form == CHIRP_BAND_WHOLE ? 1 : chirp_smooth_rise(fade_middle + x * fade_a_bin)) *
+                (form == CHIRP_BAND_CLIPPED ? chirp_bin_share(k, view->low, view->high) : 1)));
     CHIRP_SIMD()
     for (int i = 0; i < CHIRP_LANE_SAMPLES; i++) {
         const int delay = chirp_lane_sample(i) - CHIRP_HIT_SPAN / 2;
@@ -48,18 +61,20 @@ CHIRP_TEAM void chirp_add_narrow_band(const chirp_job *job, const chirp_fine_vie
 CHIRP_TEAM void chirp_add_narrow_bands(const chirp_job *job, const chirp_fine_view *view, int first,
                                        int end, int fade, chirp_complex *z)
 {
-    const int width = view->length / (2 * CHIRP_NARROW_BANDS);
-    end = CHIRP_MIN(end, (int)(view->high + 0.5f) / width + 1);
-    const int faded = fade ? job->fast.brief_band : -1;
-    for (int from = CHIRP_MAX(first, (int)(view->low + 0.5f) / width); from < end;
+    const int width = chirp_narrow_width(view), faded = fade ? job->fast.brief_band : -1;
+    end = CHIRP_MIN(end, chirp_narrow_band_at(view, view->high) + 1);
+    for (int from = CHIRP_MAX(first, chirp_narrow_band_at(view, view->low)); from < end;
          from += CHIRP_SQUADS) {
         const int to = CHIRP_MIN(from + CHIRP_SQUADS, end), band = from + CHIRP_SQUAD;
         const int k = band * width, k_end = band < to ? k + width : k;
-        if (from * width > view->low + 1 && to * width < view->high &&
-            (faded < from || faded >= to))
-            chirp_add_narrow_band(job, view, k, k_end, 1, 0, z);
+        const int own_fade = band == faded ? fade : 0;
+        chirp_team_prefetch(view->spectrum, to * width, CHIRP_MIN(to + CHIRP_SQUADS, end) * width);
+        if (from * width - 0.5f < view->low || to * width - 0.5f > view->high)
+            chirp_add_narrow_band(job, view, k, k_end, CHIRP_BAND_CLIPPED, own_fade, z);
+        else if (faded >= from && faded < to)
+            chirp_add_narrow_band(job, view, k, k_end, CHIRP_BAND_FADED, own_fade, z);
         else
-            chirp_add_narrow_band(job, view, k, k_end, 0, band == faded ? fade : 0, z);
+            chirp_add_narrow_band(job, view, k, k_end, CHIRP_BAND_WHOLE, 0, z);
     }
 }
 
@@ -91,8 +106,11 @@ CHIRP_HD void chirp_weigh_hit(const chirp_job *job, const chirp_complex *z, int 
 CHIRP_TEAM void chirp_refine_hit(const chirp_job *job, int first, int end, chirp_refined *hit)
 {
     CHIRP_TEAM_SHARED chirp_complex z[CHIRP_HIT_SPAN];
-    const chirp_fine_view view =
-        chirp_view_at(job, hit->peak.slot, hit->first + CHIRP_HIT_SPAN / 2);
+    chirp_fine_view view = chirp_view_at(job, hit->peak.slot, hit->first + CHIRP_HIT_SPAN / 2);
+    /* There is next to nothing below the reference's edge, so its band needs no clipping. */
+    if (!chirp_starts_late(job, &job->shapes[view.slot]))
+        view.low =
+            (float)(chirp_narrow_band_at(&view, view.low) * chirp_narrow_width(&view)) - 0.5f;
     chirp_complex own[CHIRP_LANE_SAMPLES] = {{0, 0}};
     const int is_brief = job->fast.ratios[view.slot].is_brief, band = job->fast.brief_band;
     chirp_add_narrow_bands(job, &view, 0, is_brief ? band + 1 : (int)CHIRP_NARROW_BANDS, -is_brief,

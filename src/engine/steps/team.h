@@ -57,6 +57,15 @@ CHIRP_TEAM float chirp_team_prefix(float value)
     return value;
 }
 
+/* Asks for items that will soon be read. */
+CHIRP_TEAM void chirp_team_prefetch(const chirp_complex *items, int first, int end)
+{
+    enum { LINE = 128 / sizeof *items };
+#pragma unroll 1
+    for (int i = first + LINE * CHIRP_LANE; i < end; i += LINE * CHIRP_LANES)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(items + i));
+}
+
 /* Takes `count` places in a list that other teams fill too, and gives the first. */
 CHIRP_TEAM int chirp_take(int *length, int count)
 {
@@ -97,6 +106,11 @@ CHIRP_TEAM float chirp_team_sum(float value)
 CHIRP_TEAM float chirp_team_prefix(float value)
 {
     return value;
+}
+
+CHIRP_TEAM void chirp_team_prefetch(const chirp_complex *items, int first, int end)
+{
+    (void)items, (void)first, (void)end; /* a core sees the stream by itself */
 }
 
 CHIRP_TEAM int chirp_take(int *length, int count)
