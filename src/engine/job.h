@@ -119,7 +119,8 @@ typedef struct {
     int sample;      /* the first of CHIRP_HIT_SPAN */
     float low, high; /* the screen leaves its |z| in both; selection makes them bounds on SNR */
     short span;      /* the samples that the reading holds for */
-    short is_chosen; /* for refinement, as it may hold a trigger */
+    char is_chosen;  /* for refinement, as it may hold a trigger */
+    char leads;      /* see chirp_leads_crowd */
 } chirp_hit;
 
 /* One member's ratio at each of the fine positions. Only the CPU keeps this. */

@@ -3,7 +3,6 @@
 #define CHIRP_ENGINE_STEPS_CONTEST_H
 
 #include "engine/steps/fine_chisq.h"
-#include "engine/steps/hits.h"
 #include "engine/steps/refine.h"
 
 /* Whether any sample of the other hit within the window of this one's peak outshines it. Hits may
@@ -57,8 +56,7 @@ CHIRP_TEAM int chirp_is_beaten(const chirp_job *job, const chirp_refined *own)
             hit.sample > sample + job->window || hit.sample + hit.span <= sample - job->window)
             continue;
         chirp_refined other;
-        chirp_start_refined(job, slot, j, hit.span, &other);
-        chirp_refine_whole(job, &other);
+        chirp_refine_own_span(job, slot, j, &other);
         const int beats =
             CHIRP_LANE == 0 && other.peak.sample != sample && chirp_hit_outshines(job, &other, own);
         if (chirp_team_sum((float)beats) > 0)

@@ -17,7 +17,7 @@ CHIRP_TEAM void chirp_close_hit(const chirp_job *job, int slot, chirp_hit_maker 
     if (maker->span == 0)
         return;
     const int index = chirp_take(maker->count, 1);
-    const chirp_hit hit = {maker->sample, sqrtf(maker->power), 0, (short)maker->span, 0};
+    const chirp_hit hit = {maker->sample, sqrtf(maker->power), 0, (short)maker->span, 0, 0};
     if (index < job->fast.hit_room)
         chirp_hits_of(job, slot)[index] = hit;
     maker->span = 0;

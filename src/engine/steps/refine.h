@@ -4,6 +4,7 @@
 
 #include "engine/steps/chisq.h"
 #include "engine/steps/fine.h"
+#include "engine/steps/hits.h"
 #include "engine/steps/moments.h"
 
 /* A squad holds its sum for each sample of a hit, and each of its lanes this many. */
@@ -137,6 +138,13 @@ CHIRP_TEAM void chirp_refine_whole(const chirp_job *job, chirp_refined *hit)
 {
     chirp_refine_hit(job, CHIRP_MAX(hit->first, chirp_searched_first(job)),
                      CHIRP_MIN(hit->end, chirp_searched_end(job)), hit);
+}
+
+/* One of a member's hits, over only the samples that the screen's reading holds for. */
+CHIRP_TEAM void chirp_refine_own_span(const chirp_job *job, int slot, int index, chirp_refined *out)
+{
+    chirp_start_refined(job, slot, index, chirp_hits_of(job, slot)[index].span, out);
+    chirp_refine_whole(job, out);
 }
 
 /* Step, for each hit chosen. */

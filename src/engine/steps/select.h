@@ -2,7 +2,7 @@
 #ifndef CHIRP_ENGINE_STEPS_SELECT_H
 #define CHIRP_ENGINE_STEPS_SELECT_H
 
-#include "engine/steps/hits.h"
+#include "engine/steps/refine.h"
 
 /* Turns the screen's reading into bounds on the hit's largest SNR. */
 CHIRP_HD void chirp_bound_hit(const chirp_job *job, int slot, chirp_hit *hit)
@@ -48,22 +48,72 @@ CHIRP_HD int chirp_is_outshone(const chirp_job *job, const chirp_hit *hits, int 
     return 0;
 }
 
+/* Whether hit i reads higher than all the chosen hits within its window, and they are several. */
+CHIRP_HD int chirp_leads_crowd(const chirp_job *job, const chirp_hit *hits, int count, int i)
+{
+    enum { LEAST_RIVALS = 3 };
+    int rivals = 0;
+    for (int way = -1; way <= 1; way += 2)
+        for (int j = i + way; j >= 0 && j < count; j += way) {
+            const int distance = abs(hits[j].sample - hits[i].sample);
+            if (distance > chirp_hit_horizon(job))
+                break;
+            if (distance > job->window || !hits[j].is_chosen)
+                continue;
+            if (hits[j].high > hits[i].high)
+                return 0;
+            rivals++;
+        }
+    return rivals >= LEAST_RIVALS;
+}
+
+/* Beside a glitch many hits read alike. The true SNR of the highest outshines most of them, where
+ * its lower bound does not. Gives whether any bound has risen. */
+CHIRP_TEAM int chirp_scout_hits(const chirp_job *job, int slot, chirp_hit *hits, int count)
+{
+    float leaders = 0;
+    CHIRP_SHARE(i, 0, count)
+    {
+        hits[i].leads = (char)(hits[i].is_chosen && chirp_leads_crowd(job, hits, count, i));
+        leaders += (float)hits[i].leads;
+    }
+    if (chirp_team_sum(leaders) == 0)
+        return 0;
+    chirp_team_sync();
+    for (int i = 0; i < count; i++)
+        if (hits[i].leads) {
+            chirp_refined exact;
+            chirp_refine_own_span(job, slot, i, &exact);
+            if (CHIRP_LANE == 0)
+                hits[i].low = fmaxf(hits[i].low, sqrtf(exact.peak_snr2));
+        }
+    return 1;
+}
+
+/* Passes over the chosen hits that are outshone, and gives the number left. */
+CHIRP_TEAM int chirp_thin_hits(const chirp_job *job, chirp_hit *hits, int count)
+{
+    chirp_team_sync();
+    float chosen = 0;
+    CHIRP_SHARE(i, 0, count)
+    {
+        hits[i].is_chosen = (char)(hits[i].is_chosen && !chirp_is_outshone(job, hits, count, i));
+        chosen += (float)hits[i].is_chosen;
+    }
+    chirp_team_sync();
+    return (int)chirp_team_sum(chosen);
+}
+
 /* Marks the hits that may hold a trigger, and gives their number. */
 CHIRP_TEAM int chirp_choose_hits(const chirp_job *job, int slot, chirp_hit *hits, int count)
 {
     CHIRP_SHARE(i, 0, count)
     {
         chirp_bound_hit(job, slot, &hits[i]);
+        hits[i].is_chosen = (char)(hits[i].high > job->threshold + CHIRP_SURE_MARGIN);
     }
-    chirp_team_sync();
-    float chosen = 0;
-    CHIRP_SHARE(i, 0, count)
-    {
-        hits[i].is_chosen = (short)(hits[i].high > job->threshold + CHIRP_SURE_MARGIN &&
-                                    !chirp_is_outshone(job, hits, count, i));
-        chosen += hits[i].is_chosen;
-    }
-    return (int)chirp_team_sum(chosen);
+    const int chosen = chirp_thin_hits(job, hits, count);
+    return chirp_scout_hits(job, slot, hits, count) ? chirp_thin_hits(job, hits, count) : chosen;
 }
 
 /* Step, for each slot: takes room for the member's hits to refine. A member with more hits than
