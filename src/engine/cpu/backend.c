@@ -111,7 +111,7 @@ static bool may_split(chirp_step step)
 static void run_split(step_function *function, const chirp_job *job, int items)
 {
     enum { PARTS = 32 };
-#pragma omp taskloop grainsize(1)
+#pragma omp taskloop grainsize(1) firstprivate(function) /* Clang 14 crashes unless it is named */
     for (int part = 0; part < PARTS; part++)
         function(job, part * items / PARTS, (part + 1) * items / PARTS);
 }
