@@ -117,7 +117,7 @@ typedef struct __attribute__((aligned(8))) {
 
 typedef struct {
     int sample;      /* the first of CHIRP_HIT_SPAN */
-    float low, high; /* the screen leaves its |z| in both; selection makes them bounds on SNR */
+    float low, high; /* the screen leaves its |z| in low; selection makes them bounds on SNR */
     short span;      /* the samples that the reading holds for */
     char is_chosen;  /* for refinement, as it may hold a trigger */
     char leads;      /* see chirp_leads_crowd */

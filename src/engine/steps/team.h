@@ -1,6 +1,6 @@
 /* Teams let a step be written once. On a GPU a team is a thread block, whose lanes share the
  * step's loops; on the CPU it is one thread, whose loops are vectorised. Every lane of a team
- * must reach each chirp_team_* call. */
+ * must reach each chirp_team_* and chirp_lanes_* call. */
 #ifndef CHIRP_ENGINE_STEPS_TEAM_H
 #define CHIRP_ENGINE_STEPS_TEAM_H
 
