@@ -115,7 +115,7 @@ typedef struct __attribute__((aligned(8))) {
     float sampled, interpolated;
 } chirp_limits;
 
-typedef struct {
+typedef struct __attribute__((aligned(16))) {
     int sample;      /* the first of CHIRP_HIT_SPAN */
     float low, high; /* the screen leaves its |z| in low; selection makes them bounds on SNR */
     short span;      /* the samples that the reading holds for */

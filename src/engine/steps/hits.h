@@ -37,11 +37,37 @@ CHIRP_TEAM void chirp_add_gap(const chirp_job *job, int slot, int sample, float 
     maker->power = fmaxf(maker->power, power);
 }
 
-/* Hits are listed block by block, so beyond one that is this far from another, all are further
- * than a cluster window from it. */
+/* A GPU's screen lists a block's hits in no set order. This puts them in time order, by Batcher's
+ * bitonic network in the form whose comparisons all rise, which suits any count. */
+CHIRP_TEAM void chirp_sort_hits(chirp_hit *hits, int count)
+{
+    float falls = 0;
+    CHIRP_SHARE(i, 1, count)
+    {
+        falls += hits[i].sample < hits[i - 1].sample;
+    }
+    if (chirp_team_sum(falls) == 0)
+        return;
+    for (int half = 1; half < count; half *= 2)
+        for (int reach = half; reach > 0; reach /= 2) {
+            chirp_team_sync();
+            CHIRP_SHARE(i, 0, count)
+            {
+                const int j = i ^ (reach == half ? 2 * half - 1 : reach);
+                if (j > i && j < count && hits[j].sample < hits[i].sample) {
+                    const chirp_hit later = hits[i];
+                    hits[i] = hits[j];
+                    hits[j] = later;
+                }
+            }
+        }
+}
+
+/* Of sorted hits, none beyond one that is this far from another comes within a cluster window of
+ * it, even once they are refined. */
 CHIRP_HD int chirp_hit_horizon(const chirp_job *job)
 {
-    return job->window + job->fast.screen.length;
+    return job->window + 2 * CHIRP_HIT_SPAN;
 }
 
 /* Readies a member's hit to be refined over `span` samples about its own. Refinement is most

@@ -107,6 +107,8 @@ CHIRP_TEAM int chirp_thin_hits(const chirp_job *job, chirp_hit *hits, int count)
 /* Marks the hits that may hold a trigger, and gives their number. */
 CHIRP_TEAM int chirp_choose_hits(const chirp_job *job, int slot, chirp_hit *hits, int count)
 {
+    chirp_sort_hits(hits, count);
+    chirp_team_sync();
     CHIRP_SHARE(i, 0, count)
     {
         chirp_bound_hit(job, slot, &hits[i]);
