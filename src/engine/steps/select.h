@@ -48,10 +48,12 @@ CHIRP_HD int chirp_is_outshone(const chirp_job *job, const chirp_hit *hits, int 
     return 0;
 }
 
-/* Whether hit i reads higher than all the chosen hits within its window, and they are several. */
+enum { CHIRP_LEAST_RIVALS = 8 }; /* which Gaussian noise hardly ever gives */
+
+/* Whether hit i reads higher than all the chosen hits within its window, and they are many. */
 CHIRP_HD int chirp_leads_crowd(const chirp_job *job, const chirp_hit *hits, int count, int i)
 {
-    enum { LEAST_RIVALS = 3 };
+
     int rivals = 0;
     for (int way = -1; way <= 1; way += 2)
         for (int j = i + way; j >= 0 && j < count; j += way) {
@@ -64,7 +66,7 @@ CHIRP_HD int chirp_leads_crowd(const chirp_job *job, const chirp_hit *hits, int 
                 return 0;
             rivals++;
         }
-    return rivals >= LEAST_RIVALS;
+    return rivals >= CHIRP_LEAST_RIVALS;
 }
 
 /* Beside a glitch many hits read alike. The true SNR of the highest outshines most of them, where
@@ -115,7 +117,9 @@ CHIRP_TEAM int chirp_choose_hits(const chirp_job *job, int slot, chirp_hit *hits
         hits[i].is_chosen = (char)(hits[i].high > job->threshold + CHIRP_SURE_MARGIN);
     }
     const int chosen = chirp_thin_hits(job, hits, count);
-    return chirp_scout_hits(job, slot, hits, count) ? chirp_thin_hits(job, hits, count) : chosen;
+    if (chosen > CHIRP_LEAST_RIVALS && chirp_scout_hits(job, slot, hits, count))
+        return chirp_thin_hits(job, hits, count);
+    return chosen;
 }
 
 /* Step, for each slot: takes room for the member's hits to refine. A member with more hits than
