@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(chirpd VERSION 0.2.0 LANGUAGES C DESCRIPTION "Gravitational-wave matched-filter search")
+project(chirpd VERSION 0.2.1 LANGUAGES C DESCRIPTION "Gravitational-wave matched-filter search")
 
 option(CHIRP_CUDA "Build the GPU engines when nvcc is found" ON)
 option(CHIRP_TESTS "Build the tests" OFF)
