@@ -31,7 +31,7 @@ typedef struct {
 
 static chirp_status create_engine(lane *l, chirp_error *err)
 {
-    chirp_template *templates = calloc(l->count, sizeof *templates);
+    chirp_template *templates = calloc(l->count + 1, sizeof *templates);
     if (!templates)
         return chirp_fail_memory(err, "follow-up");
     for (size_t i = 0; i < l->count; i++)
