@@ -31,7 +31,7 @@ typedef struct {
 
 static chirp_status create_engine(lane *l, chirp_error *err)
 {
-    chirp_template *templates = calloc(l->count + 1, sizeof *templates);
+    chirp_template *templates = calloc(l->count, sizeof *templates);
     if (!templates)
         return chirp_fail_memory(err, "follow-up");
     for (size_t i = 0; i < l->count; i++)
@@ -223,7 +223,8 @@ chirp_status chirp_measure_subjects(const chirp_run *run, const chirp_conditione
                         .items = items + first,
                         .count = end - first};
         chirp_error own;
-        chirp_keep_failure(run_lane(l, blocks, &own), &own, &status, err);
+        if (l.count > 0)
+            chirp_keep_failure(run_lane(l, blocks, &own), &own, &status, err);
     }
     return status == CHIRP_OK
                ? status
