@@ -235,14 +235,7 @@ chirp_status chirp_coinc_load(chirp_coinc *coinc, chirp_h5 *file, chirp_error *e
 
 chirp_far chirp_coinc_far(const chirp_coinc *coinc, const chirp_event *event)
 {
-    const chirp_coinc_options *options = &coinc->options;
-    const int kind = chirp_kind_of(event, options->detector_count);
-    int64_t louder = chirp_background_louder(&coinc->pooled[kind], event->stat);
-    /* A lone trigger is itself among its detector's. */
-    if (kind < options->detector_count && louder > 0 &&
-        !chirp_segments_hold(&options->injected, event->time))
-        louder--;
-    return chirp_far_of(louder, coinc->pooled[kind].live_s);
+    return chirp_far_of(coinc->pooled, &coinc->options, INT64_MAX, event);
 }
 
 double chirp_coinc_foreground_s(const chirp_coinc *coinc)

@@ -190,17 +190,20 @@ chirp_status chirp_estimate(const chirp_chunk *chunk, chirp_background *out, chi
     return status;
 }
 
-int chirp_kind_of(const chirp_event *event, int detector_count)
+chirp_far chirp_far_of(const chirp_background *backgrounds, const chirp_coinc_options *options,
+                       chirp_gps slid_end, const chirp_event *event)
 {
-    return __builtin_popcount(event->detectors) == 1 ? __builtin_ctz(event->detectors)
-                                                     : detector_count;
-}
-
-chirp_far chirp_far_of(int64_t louder, double live_s)
-{
-    if (live_s == 0)
+    const bool is_lone = __builtin_popcount(event->detectors) == 1;
+    const chirp_background *own =
+        &backgrounds[is_lone ? __builtin_ctz(event->detectors) : options->detector_count];
+    if (own->live_s == 0)
         return (chirp_far){0};
-    return (chirp_far){.hz = (double)(1 + louder) / live_s, .is_limit = louder == 0};
+    int64_t louder = chirp_background_louder(own, event->stat);
+    /* A lone trigger whose time has been slid is itself among its detector's. */
+    if (is_lone && louder > 0 && event->time < slid_end &&
+        !chirp_segments_hold(&options->injected, event->time))
+        louder--;
+    return (chirp_far){.hz = (double)(1 + louder) / own->live_s, .is_limit = louder == 0};
 }
 
 chirp_status chirp_noise_time(const chirp_coinc_options *options, const chirp_segments *analysed,

@@ -17,10 +17,9 @@ typedef struct {
  * coincidences. Signals that the chunk's own slides show to be confident are left out of them. */
 chirp_status chirp_estimate(const chirp_chunk *chunk, chirp_background *out, chirp_error *err);
 
-/* Which of those backgrounds an event is counted against. */
-int chirp_kind_of(const chirp_event *event, int detector_count);
-
-chirp_far chirp_far_of(int64_t louder, double live_s);
+/* An event's rate against such backgrounds, which cover the time before `slid_end`. */
+chirp_far chirp_far_of(const chirp_background *backgrounds, const chirp_coinc_options *options,
+                       chirp_gps slid_end, const chirp_event *event);
 
 /* Replaces `out` with the analysed time `within` a span, less the injections. */
 chirp_status chirp_noise_time(const chirp_coinc_options *options, const chirp_segments *analysed,

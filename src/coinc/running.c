@@ -228,13 +228,9 @@ chirp_status chirp_running_complete(chirp_running *running, chirp_error *err)
 
 chirp_far chirp_running_far(chirp_running *running, const chirp_event *event)
 {
-    const int detectors = running->kinds - 1, kind = chirp_kind_of(event, detectors);
     pthread_mutex_lock(&running->lock);
-    const int64_t louder = chirp_background_louder(&running->shown[kind], event->stat);
-    /* A lone trigger whose time has been slid is itself among its detector's. */
-    const bool counted = kind < detectors && louder > 0 && event->time < running->shown_end &&
-                         !chirp_segments_hold(&running->ranker->options->injected, event->time);
-    const chirp_far far = chirp_far_of(louder - counted, running->shown[kind].live_s);
+    const chirp_far far =
+        chirp_far_of(running->shown, running->ranker->options, running->shown_end, event);
     pthread_mutex_unlock(&running->lock);
     return far;
 }
