@@ -106,13 +106,17 @@ chirp_status chirp_source_digest(chirp_source *source, int detector, bool zeros_
 {
     if (source->simulation)
         return CHIRP_OK;
-    chirp_reader *reader;
-    chirp_status status = chirp_reader_create(source, detector, zeros_are_gaps, &reader, err);
+    chirp_reader *reader = NULL; /* made if a second must be read */
+    chirp_status status = CHIRP_OK;
     for (int64_t second = chirp_ceil_div(span.start, CHIRP_SECOND);
          second < span.end / CHIRP_SECOND && status == CHIRP_OK; second++) {
         uint64_t own;
-        if (!recall(source, detector, second, &own))
-            status = read_second(reader, second, &own, err);
+        if (!recall(source, detector, second, &own)) {
+            if (!reader)
+                status = chirp_reader_create(source, detector, zeros_are_gaps, &reader, err);
+            if (status == CHIRP_OK)
+                status = read_second(reader, second, &own, err);
+        }
         *digest = chirp_hash_mix(*digest, own);
     }
     chirp_reader_free(reader);
