@@ -53,7 +53,6 @@ enum { CHIRP_LEAST_RIVALS = 8 }; /* which Gaussian noise hardly ever gives */
 /* Whether hit i reads higher than all the chosen hits within its window, and they are many. */
 CHIRP_HD int chirp_leads_crowd(const chirp_job *job, const chirp_hit *hits, int count, int i)
 {
-
     int rivals = 0;
     for (int way = -1; way <= 1; way += 2)
         for (int j = i + way; j >= 0 && j < count; j += way) {
